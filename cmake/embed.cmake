@@ -1,0 +1,13 @@
+# Writes the catalog's tables into a C file: cmake -DTABLES=a.json,b.json -DOUTPUT=file.c -P embed.cmake
+string(REPLACE "," ";" TABLES "${TABLES}")
+set(arrays "#include \"core/catalog.h\"\n")
+set(rows "")
+foreach(table IN LISTS TABLES)
+  get_filename_component(name "${table}" NAME_WE)
+  file(READ "${table}" hex HEX)
+  string(REGEX REPLACE "(................................)" "\\1\n" hex "${hex}")
+  string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${hex}")
+  string(APPEND arrays "static const unsigned char ${name}[] = {\n${bytes}};\n")
+  string(APPEND rows "{(const char *)${name}, sizeof ${name}},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "${arrays}const rts_str rts_embedded_tables[RTS_TABLE_COUNT] = {\n${rows}};\n")
