@@ -1,0 +1,125 @@
+/* The GPUs of --gpu: a target, a family, a PCI ID or a product name. */
+#include "detector/probe.h"
+
+#define FORMS "give a target (gfx1201), a family (gfx120X-all), a PCI ID (1002:7550) or a product (\"RX 9070 XT\")"
+
+static bool read_pci_id(rts_str text, rts_pci_function *id)
+{
+    rts_str s = text;
+    *id = (rts_pci_function){.vendor = RTS_VENDOR_AMD, .revision = -1};
+    if (rts_str_ieat(&s, "0x") && rts_str_eat_hex(&s, 4, 4, &id->device) && !s.n)
+        return true;
+    s = rts_str_strip(text, "[]");
+    rts_str_ieat(&s, "0x");
+    if (rts_str_eat_hex(&s, 4, 4, &id->vendor) && (rts_str_ieat(&s, ":0x") || rts_str_eat(&s, ":")) &&
+        rts_str_eat_hex(&s, 4, 4, &id->device) && !s.n)
+        return true;
+    return rts_seek_hardware_id(&text, id);
+}
+
+static bool refuse_target(rts_ctx *ctx, const char *text)
+{
+    rts_strings known = {0};
+    RTS_EACH_RECORD (target, ctx, RTS_TARGETS)
+        if (rts_json_str(target, "family"))
+            rts_strings_add(ctx, &known, rts_json_str(target, "family"));
+    RTS_EACH_RECORD (target, ctx, RTS_TARGETS)
+        rts_strings_add(ctx, &known, rts_json_str(target, "gfx"));
+    const char *nearest = rts_text_nearest(text, &known);
+    return rts_fail(ctx, RTS_EXIT_USAGE, "unknown-gpu-name",
+                    nearest ? rts_fmt(ctx, "did you mean %s?", nearest) : FORMS,
+                    "\"%s\" is neither a target nor a family", text);
+}
+
+/* "gfx110X" alone means the present family of that name. */
+static const char *family_of(rts_ctx *ctx, const char *text)
+{
+    const char *family = rts_family_named(ctx, text), *pattern = rts_fmt(ctx, "%s-*", text);
+    RTS_EACH_RECORD (target, ctx, RTS_TARGETS)
+        if (!family && !strpbrk(text, "*?") && rts_json_str(target, "family") &&
+            rts_glob(pattern, rts_json_str(target, "family")))
+            family = rts_json_str(target, "family");
+    return family;
+}
+
+static bool read_product(rts_ctx *ctx, rts_names *names, const char *text, rts_gpu *gpu)
+{
+    rts_name_match match;
+    rts_str target = rts_s(text);
+    /* "Radeon Graphics (gfx1036)", as torch prints it. */
+    target = rts_str_skip(target, rts_str_ifind(target, "gfx"));
+    if ((target = rts_gfx_take(&target)).n) {
+        rts_gpu_set_target(ctx, gpu, rts_dup_lower(ctx, target), "option");
+        return true;
+    }
+    if (!rts_names_typed(names, rts_s(text), &match)) {
+        const char *nearest = rts_names_nearest(names, rts_s(text));
+        return rts_fail(ctx, RTS_EXIT_USAGE, "unknown-gpu-name",
+                        nearest ? rts_fmt(ctx, "did you mean \"%s\"? If not, " FORMS, nearest) : FORMS,
+                        "\"%s\" does not name one AMD GPU that we know", text);
+    }
+    if (match.targets.n > 1)
+        return rts_fail(ctx, RTS_EXIT_USAGE, "ambiguous-gpu-name",
+                        "give the target or the PCI ID; `rocm-torch-select detect` on that machine shows both",
+                        "\"%s\" is the name of several chips: %s", text, rts_join(ctx, &match.targets, ", "));
+    gpu->name = match.name;
+    rts_gpu_set_target(ctx, gpu, match.targets.at[0], "option");
+    return true;
+}
+
+static bool read_gpu(rts_ctx *ctx, rts_names **names, const char *text, rts_gpu *gpu)
+{
+    rts_pci_function id;
+    const char *gfx = rts_gfx_parse(ctx, rts_s(text));
+    gpu->source = "option";
+    if (gfx) {
+        rts_gpu_set_target(ctx, gpu, gfx, "option");
+    } else if (rts_glob("gfx*", text)) {
+        gpu->name = gpu->family = family_of(ctx, text);
+        if (!gpu->family)
+            return refuse_target(ctx, text);
+        rts_strings members = rts_family_members(ctx, gpu->family);
+        gpu->gfx = members.n == 1 ? members.at[0] : NULL;
+    } else if (read_pci_id(rts_s(text), &id)) {
+        if (id.vendor != RTS_VENDOR_AMD)
+            return rts_fail(ctx, RTS_EXIT_USAGE, "unknown-gpu-name", FORMS,
+                            "%s is not the ID of an AMD GPU, whose vendor is 1002", text);
+        rts_gpu_set_id(ctx, gpu, id.device, id.revision, "option");
+    } else {
+        *names = *names ? *names : rts_names_load(ctx);
+        return read_product(ctx, *names, text, gpu);
+    }
+    return true;
+}
+
+/* Commas and semicolons separate GPUs; a reported name may hold a comma, so it is tried whole first. */
+static rts_strings split_list(rts_ctx *ctx, const char *text)
+{
+    rts_strings whole = {0};
+    rts_name_match match;
+    if (strpbrk(text, ",;") && !rts_names_exact(rts_names_load(ctx), rts_s(text), &match))
+        whole = rts_split(ctx, text, ",;");
+    if (!whole.n)
+        RTS_PUSH(ctx, whole, text);
+    return whole;
+}
+
+bool rts_detect_named_gpus(rts_ctx *ctx, rts_machine *machine)
+{
+    rts_names *names = NULL;
+    if (!ctx->options.gpus.n)
+        return true;
+    machine->gpus.n = 0;
+    machine->gpus_named = machine->gpus_complete = true;
+    for (size_t i = 0; i < ctx->options.gpus.n; i++) {
+        rts_strings each = split_list(ctx, ctx->options.gpus.at[i]);
+        for (size_t j = 0; j < each.n; j++) {
+            rts_gpu *gpu = rts_gpu_new(ctx);
+            if (!read_gpu(ctx, &names, rts_text_quote(ctx, rts_str_strip(rts_s(each.at[j]), "\"' ")), gpu))
+                return false;
+            rts_gpu_complete(ctx, gpu);
+            RTS_PUSH(ctx, machine->gpus, gpu);
+        }
+    }
+    return true;
+}

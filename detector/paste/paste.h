@@ -1,0 +1,100 @@
+/* Reads pasted text. Each reader knows one form, sees the cleaned lines in order, and records facts with
+ * the line that showed them. A reader returns true when the line is its own and no other should guess. */
+#ifndef RTS_PASTE_H
+#define RTS_PASTE_H
+
+#include "detector/probe.h"
+
+/* One mention of a GPU. They are merged at the end, since a paste often shows a card several times. */
+typedef struct {
+    const char *source, *evidence, *address, *name;
+    const char *reported; /* the target as the runtime gave it, which an override changes */
+    const char *named;    /* the target that its product name implies */
+    const char *driver;
+    int device_id, revision, index;
+    rts_gpu_state state;
+    enum {
+        RTS_SEEN_LISTED,    /* by a tool */
+        RTS_SEEN_MENTIONED, /* in prose */
+        RTS_SEEN_IMPLIED    /* by the processor's name; counts only if nothing else does */
+    } how;
+} rts_sighting;
+
+typedef struct {
+    rts_ctx *ctx;
+    rts_machine *machine;
+    rts_names *names;
+    unsigned number;
+    rts_str line;
+    const char *evidence; /* of this line, once it is needed */
+    bool indented;
+
+    RTS_LIST(rts_sighting *) sightings;
+    bool lists_gpus, order_is_masked_by_rocr, order_is_masked_by_hip;
+
+    /* The last command at a prompt, and whether this line is the first after it. */
+    const char *command;
+    bool first_output;
+    bool mentions_index; /* a URL of ROCm wheels has been seen */
+
+    struct {
+        bool open, complete, elided;
+        unsigned rows;
+        rts_strings shown, names;
+    } listing;
+    const char *shown_name; /* `pip show`'s Name */
+    const char *json_name;
+    rts_strings fetched_torches, from_default_index, installed_now;
+    const rts_version *replaced_torch;
+    bool in_uv_changes, in_installed_list;
+    bool abridged; /* the writer said that a listing is only a part */
+
+    struct {
+        rts_sighting *gpu; /* the block that is being read */
+        const char *form;
+        unsigned vendor, class;
+        int count;
+    } block;
+    struct {
+        rts_sighting *gpu;
+        const char *name;
+        unsigned line;
+    } adapter;
+} rts_paste;
+
+/* "line 7: ...". */
+const char *rts_paste_evidence(rts_paste *p);
+void rts_paste_symptom(rts_paste *p, const char *name, const char *value);
+rts_sighting *rts_paste_sighting(rts_paste *p, const char *source);
+/* Sets the name, and the target if the name has just one. */
+void rts_sighting_name(rts_paste *p, rts_sighting *sighting, rts_str name);
+/* Records an installed package, if it is one that matters. False if either part is malformed. */
+bool rts_paste_package(rts_paste *p, rts_str name, rts_str version, const char *url);
+void rts_paste_uninstall(rts_paste *p, const char *name);
+void rts_paste_python(rts_paste *p, rts_str version);
+void rts_paste_kernel(rts_paste *p, rts_str release);
+/* Splits "Key: value" if the key is `key`, in any letter case. */
+bool rts_paste_field(const rts_paste *p, const char *key, rts_str *value);
+/* The next word with its punctuation removed. */
+rts_str rts_paste_word(rts_str *s);
+
+bool rts_read_prompt(rts_paste *p);
+bool rts_read_variables(rts_paste *p);
+void rts_read_assignments(rts_paste *p, rts_str text);
+bool rts_read_system(rts_paste *p);
+bool rts_read_errors(rts_paste *p);
+bool rts_read_lspci(rts_paste *p);
+bool rts_read_runtime_list(rts_paste *p);
+bool rts_read_windows_adapters(rts_paste *p);
+bool rts_read_collect_env(rts_paste *p);
+bool rts_read_install_log(rts_paste *p);
+bool rts_read_listing(rts_paste *p);
+bool rts_read_prose(rts_paste *p);
+/* A command that lists packages begins a listing; anything else ends one. */
+void rts_listing_begin(rts_paste *p, rts_str command);
+void rts_listing_end(rts_paste *p);
+/* The GPUs named in `text`. `how` and `source` go to each sighting. */
+void rts_read_gpu_mentions(rts_paste *p, rts_str text, const char *source, int how);
+void rts_merge_sightings(rts_paste *p);
+
+#endif

@@ -1,0 +1,79 @@
+/* Signs of the OS, the kernel and the Python, wherever they stand. */
+#include "detector/paste/paste.h"
+
+static bool is_version_character(char c) { return rts_is_digit(c) || c == '.'; }
+
+void rts_paste_python(rts_paste *p, rts_str version)
+{
+    rts_str rest = rts_str_trim(version), number = rts_str_strip(rts_str_take(&rest, is_version_character), ".");
+    if (number.n && *number.at == '3' && rts_python_parse(number, &p->machine->python))
+        p->machine->python.free_threaded = (rts_str_eat(&rest, "t") && (!rest.n || !rts_is_alpha(*rest.at))) ||
+                                           rts_str_has(rts_str_head(rest, 40), "free-thread");
+}
+
+void rts_paste_kernel(rts_paste *p, rts_str release)
+{
+    rts_str rest = release;
+    uint64_t major, minor;
+    if (!rts_str_eat_number(&rest, &major) || major < 3 || major > 9 || !rts_str_eat(&rest, ".") ||
+        !rts_str_eat_number(&rest, &minor))
+        return;
+    p->machine->kernel = rts_text_quote(p->ctx, release);
+    p->machine->kernel_evidence = rts_paste_evidence(p);
+    p->machine->python.os = RTS_OS_LINUX;
+    p->machine->wsl = rts_known_from(p->machine->wsl == RTS_YES || rts_str_ihas(release, "microsoft"));
+}
+
+static void read_path(rts_paste *p, rts_str word)
+{
+    rts_python *python = &p->machine->python;
+    rts_str rest = word;
+    if (!python->os && rts_str_ihas(word, "\\site-packages"))
+        python->os = RTS_OS_WINDOWS;
+    if (!rts_str_seek(&rest, "/lib/python") || !rts_str_has(rest, "-packages"))
+        return;
+    python->os = python->os ? python->os : RTS_OS_LINUX;
+    if (!python->minor)
+        rts_paste_python(p, rest);
+}
+
+static void read_word(rts_paste *p, rts_str word, rts_str rest, rts_str previous)
+{
+    rts_machine *machine = p->machine;
+    rts_str after = rest, next = rts_paste_word(&after);
+    if (rts_among(word, "python cpython") && !rts_among(previous, "requires require supports needs only for")) {
+        rts_paste_python(p, rts_among(next, "version is") ? rts_str_strip(after, " :") : rts_str_strip(rest, " :|`"));
+    } else if (rts_among(word, "kernel")) {
+        rts_paste_kernel(p, rts_among(next, "version is release") ? rts_paste_word(&after) : next);
+    } else if (rts_among(word, "wsl wsl2") && !rts_among(previous, "not no without than or")) {
+        machine->wsl = RTS_YES;
+        machine->python.os = RTS_OS_LINUX;
+    } else if (rts_str_is(word, "Linux") && rts_str_has(rest, " #")) {
+        rts_paste_kernel(p, rts_paste_word(&after)); /* uname -a, or /proc/version */
+    } else if (rts_str_ihas(word, "-microsoft-standard")) {
+        rts_str_eat(&word, "Linux-");
+        rts_paste_kernel(p, word);
+    } else if (rts_str_eat(&word, "Linux-")) {
+        rts_paste_kernel(p, word);
+    } else if (!machine->python.os && !rts_among(previous, "not no from than")) {
+        if (rts_among(word, "linux ubuntu fedora debian arch nixos cachyos manjaro opensuse rhel") &&
+            (!rts_str_iis(word, "arch") || rts_str_iis(next, "linux")))
+            machine->python.os = RTS_OS_LINUX;
+        else if (rts_among(word, "windows win10 win11 win32") || rts_glob("Windows-1*", word.at))
+            machine->python.os = RTS_OS_WINDOWS;
+    }
+}
+
+bool rts_read_system(rts_paste *p)
+{
+    rts_str rest = p->line, previous = rts_s("");
+    if (p->first_output && rts_starts(p->command, "uname -r"))
+        rts_paste_kernel(p, rts_paste_word(&rest));
+    for (rts_str word; (word = rts_paste_word(&rest)).n; previous = word) {
+        if (word.n > 12 && rts_str_has(word, "-packages"))
+            read_path(p, word);
+        else if (rts_is_alpha(*word.at) || word.n > 20)
+            read_word(p, word, rest, previous);
+    }
+    return false;
+}

@@ -1,0 +1,108 @@
+/* Environment variables, as shells set and print them. */
+#include "detector/paste/paste.h"
+
+static bool is_name_character(char c) { return rts_is_alnum(c) || c == '_'; }
+
+static bool is_path_variable(rts_str name) { return rts_among(name, "LD_LIBRARY_PATH HIP_PATH ROCM_PATH"); }
+
+static const char *variable_named(rts_ctx *ctx, rts_str name)
+{
+    if (name.n < 8 || name.n > 32 || !rts_str_has(name, "_"))
+        return NULL;
+    char *upper = rts_dup(ctx, name);
+    for (char *c = upper; *c; c++)
+        *c = (char)(*c >= 'a' ? *c - 32 : *c);
+    return rts_is_gpu_variable(upper) || is_path_variable(name) ? upper : NULL;
+}
+
+/* `value` NULL unsets it. */
+static void assign(rts_paste *p, const char *name, const char *value)
+{
+    bool is_path = is_path_variable(rts_s(name));
+    rts_facts *list = is_path ? &p->machine->system_rocm : &p->machine->variables;
+    if (value && is_path)
+        value = rts_foreign_rocm(p->ctx, value);
+    if (value)
+        rts_facts_set(p->ctx, list, name, rts_text_quote(p->ctx, rts_s(value)), rts_paste_evidence(p));
+    else
+        rts_facts_remove(list, name);
+}
+
+static bool is_value_character(char c) { return rts_is_alnum(c) || c == '.' || c == ',' || c == '-'; }
+
+static const char *take_value(rts_ctx *ctx, rts_str *s, bool is_path)
+{
+    if (s->n && rts_is_one_of(*s->at, "\"'")) {
+        char quote = *s->at;
+        *s = rts_str_skip(*s, 1);
+        return rts_dup(ctx, rts_str_cut(s, quote));
+    }
+    /* A path on Windows may hold spaces. */
+    if (is_path)
+        return rts_dup(ctx, rts_str_take_until(s, s->n > 2 && s->at[1] == ':' ? "\"`|" : " \t\"`|"));
+    return rts_dup(ctx, rts_str_strip(rts_str_take(s, is_value_character), ".,"));
+}
+
+static bool says_not(rts_str before)
+{
+    static const char *const words[] = {"unset ",  "remove",    "without ", " no ",      "not set",
+                                        "n't set", "not using", "tried ",   "should i ", "do i need"};
+    before = rts_str_skip(before, before.n > 32 ? before.n - 32 : 0);
+    for (size_t i = 0; i < RTS_COUNT(words); i++)
+        if (rts_str_ihas(before, words[i]))
+            return true;
+    return rts_starts(before.at, "No ") || rts_starts(before.at, "#") || rts_glob("rem *", before.at);
+}
+
+void rts_read_assignments(rts_paste *p, rts_str text)
+{
+    for (rts_str s = text; s.n;) {
+        rts_str before = rts_str_head(text, text.n - s.n), word = rts_str_take(&s, is_name_character);
+        const char *name = variable_named(p->ctx, word);
+        if (!name) {
+            s = rts_str_skip(s, !word.n);
+            continue;
+        }
+        bool is_path = is_path_variable(word), in_cmd = rts_glob("set *", text.at);
+        if (!rts_str_eat(&s, "\"]") && !rts_str_eat(&s, "']") && !rts_str_eat(&s, "\":") && !rts_str_eat(&s, "':"))
+            rts_str_eat(&s, "`");
+        bool tight = rts_str_eat(&s, "="), table = !tight && (!before.n || s.at[-1] == ':' || rts_str_is(before, "| "));
+        rts_str rest = rts_str_trim(s);
+        bool spaced =
+            !tight && (rts_str_eat(&rest, "=") || rts_str_ieat(&rest, "is set to ") || rts_str_ieat(&rest, "set to ") ||
+                       rts_str_ieat(&rest, "to ") || rts_str_eat(&rest, ":") || rts_str_eat(&rest, "|") ||
+                       rts_str_ieat(&rest, "is ") || table);
+        if (spaced)
+            s = rts_str_strip(rest, " \t`");
+        bool quoted = s.n && rts_is_one_of(*s.at, "\"'");
+        const char *value = tight || spaced ? take_value(p->ctx, &s, is_path) : NULL;
+        /* Unless it is plainly assigned, only a number can be a value. */
+        bool plausible = value && (is_path || rts_is_digit(*value) || *value == '-' || (tight && (*value || !in_cmd)) ||
+                                   (quoted && !*value));
+        if (says_not(before) || (tight && !plausible))
+            assign(p, name, NULL);
+        else if (plausible)
+            assign(p, name, value);
+    }
+}
+
+bool rts_read_variables(rts_paste *p)
+{
+    /* The answer to `echo $NAME`. */
+    if (p->first_output && rts_glob("echo *", p->command)) {
+        const char *name = variable_named(p->ctx, rts_str_strip(rts_str_last(rts_s(p->command), " $:"), "%{}\""));
+        if (name && !rts_str_has(p->line, name)) {
+            assign(p, name, p->line.at);
+            return true;
+        }
+    }
+    if (rts_str_ihas(p->line, "no environment variables") || rts_str_ihas(p->line, "no env vars"))
+        p->machine->variables_complete = RTS_YES;
+    if (!rts_str_has(p->line, "_"))
+        return false;
+    rts_read_assignments(p, p->line);
+    /* A build setting such as PYTORCH_ROCM_ARCH=gfx1100 names no GPU of the user's. */
+    rts_str s = p->line;
+    rts_str_eat(&s, "export ");
+    return rts_str_take(&s, is_name_character).n && rts_str_eat(&s, "=") && !rts_str_has(s, " ");
+}
