@@ -1,0 +1,36 @@
+/* Diagnoses a machine from its facts alone, with the resolver's own rules. */
+#ifndef RTS_DOCTOR_H
+#define RTS_DOCTOR_H
+
+#include "core/ctx.h"
+#include "core/plan.h"
+
+/* What mending the packages would take; each includes those before it. */
+typedef enum {
+    RTS_CURE_NONE,
+    RTS_CURE_ADD,     /* add to the installed torch */
+    RTS_CURE_ALIGN,   /* keep torch, and replace what does not go with it */
+    RTS_CURE_REPLACE, /* another build */
+} rts_cure;
+
+typedef struct {
+    rts_findings findings; /* the root cause first */
+    rts_cure cure;
+    bool must_uninstall; /* an installer would leave the wrong files in place */
+    const char *ask;     /* the command whose output would tell the most, or NULL */
+} rts_diagnosis;
+
+/* The GPUs must have been chosen. `packages_only` leaves out drivers, permissions and variables. */
+rts_diagnosis rts_examine(rts_ctx *ctx, const rts_machine *machine, bool packages_only);
+/* Whether a paste gave the checks anything to go on. */
+bool rts_is_examinable(const rts_machine *machine);
+
+/* The installed ROCm set as a plan: torch, its companions, and what their metadata requires for
+ * `targets`. Requirements that are not met go to `unmet`. NULL without a ROCm torch. */
+rts_plan *rts_installed_set(rts_ctx *ctx, const rts_machine *machine, const rts_strings *targets,
+                            rts_requirements *unmet);
+
+/* Tries torch for real, in a child. `output` receives what it printed. */
+rts_findings rts_try_torch(rts_ctx *ctx, const rts_machine *machine, unsigned time_limit, const char **output);
+
+#endif
