@@ -1,0 +1,137 @@
+/* The JSON object. Keys are only ever added. */
+#include "core/catalog.h"
+#include "plugins/formats.h"
+
+static void put_variables(rts_json_writer *w, const char *key, const rts_facts *variables)
+{
+    rts_json_open(w, key, '{');
+    for (size_t i = 0; i < variables->n; i++)
+        rts_json_put_str(w, variables->at[i].name, variables->at[i].value);
+    rts_json_close(w, '}');
+}
+
+static void put_plan(rts_json_writer *w, const rts_plan *plan)
+{
+    rts_ctx *ctx = w->out.ctx;
+    rts_json_open(w, "plan", '{');
+    rts_json_put_str(w, "channel", plan->channel);
+    rts_json_put_str(w, "index_url", rts_plan_url(ctx, plan, plan->index_url));
+    rts_json_put_str(w, "rocm", plan->rocm ? plan->rocm->text : NULL);
+    rts_json_put_bool(w, "verified", plan->verified);
+    put_variables(w, "env", &plan->env);
+    put_variables(w, "install_env", &plan->install_env);
+    rts_json_put_str(w, "layout", rts_layout_name(plan->layout));
+    rts_json_put_str(w, "family", plan->family);
+    rts_json_put_strings(w, "targets", &plan->targets);
+    rts_json_put_str(w, "python", plan->libtorch ? NULL : rts_python_name(ctx, &plan->python));
+    rts_json_put_str(w, "platform", rts_os_name(plan->python.os));
+    rts_json_put_bool(w, "kernels_confirmed", plan->kernels_confirmed);
+    rts_json_put_int(w, "size", rts_plan_size(plan));
+    rts_json_open(w, "packages", '[');
+    for (size_t i = 0; i < plan->members.n; i++) {
+        const rts_wheel *wheel = plan->members.at[i]->wheel;
+        rts_json_open(w, NULL, '{');
+        rts_json_put_str(w, "name", wheel->name);
+        rts_json_put_str(w, "version", wheel->version->text);
+        rts_json_put_strings(w, "extras", &plan->members.at[i]->extras);
+        rts_json_put_str(w, "url", rts_plan_url(ctx, plan, wheel->url));
+        rts_json_put_int(w, "size", wheel->size);
+        rts_json_put_str(w, "sha256", wheel->sha256);
+        rts_json_close(w, '}');
+    }
+    rts_json_close(w, ']');
+    rts_json_close(w, '}');
+}
+
+static void put_findings(rts_json_writer *w, const rts_findings *findings)
+{
+    rts_json_open(w, "findings", '[');
+    for (size_t i = 0; i < findings->n; i++) {
+        rts_json_open(w, NULL, '{');
+        rts_json_put_str(w, "code", findings->at[i]->code);
+        rts_json_put_str(w, "severity", rts_severity_name(findings->at[i]->severity));
+        rts_json_put_str(w, "message", findings->at[i]->message);
+        rts_json_put_str(w, "hint", findings->at[i]->hint);
+        rts_json_put_strings(w, "evidence", &findings->at[i]->evidence);
+        rts_json_close(w, '}');
+    }
+    rts_json_close(w, ']');
+}
+
+static void put_rejections(rts_json_writer *w, const rts_rejections *rejections)
+{
+    rts_json_open(w, "rejected", '[');
+    for (size_t i = 0; i < rejections->n; i++) {
+        rts_json_open(w, NULL, '{');
+        rts_json_put_str(w, "code", rejections->at[i].code);
+        rts_json_put_str(w, "reason", rejections->at[i].reason);
+        rts_json_put_strings(w, "torch", &rejections->at[i].builds);
+        rts_json_close(w, '}');
+    }
+    rts_json_close(w, ']');
+}
+
+static void put_offers(rts_json_writer *w, const rts_offers *offers)
+{
+    rts_json_open(w, "sets", '[');
+    for (size_t i = 0; i < offers->n; i++) {
+        const rts_plan *plan = offers->at[i].plan;
+        rts_json_open(w, NULL, '{');
+        rts_json_put_str(w, "channel", plan->channel);
+        rts_json_put_str(w, "index_url", plan->index_url);
+        rts_json_put_str(w, "rocm", plan->rocm ? plan->rocm->text : NULL);
+        for (size_t j = 0; j < plan->members.n; j++)
+            if (!plan->members.at[j]->depth && plan->members.at[j]->direct)
+                rts_json_put_str(w, plan->members.at[j]->wheel->name, plan->members.at[j]->wheel->version->text);
+        rts_json_put_strings(w, "pythons", &offers->at[i].pythons);
+        rts_json_close(w, '}');
+    }
+    rts_json_close(w, ']');
+}
+
+static void put_manual(rts_json_writer *w, const char *code)
+{
+    rts_json_open(w, "manual", '[');
+    RTS_EACH_RECORD (entry, w->out.ctx, RTS_FINDINGS) {
+        if (code && !rts_eq(rts_json_str(entry, "code"), code))
+            continue;
+        rts_json_open(w, NULL, '{');
+        RTS_JSON_EACH (field, entry)
+            rts_json_put_str(w, rts_json_key(field), rts_json_text(field));
+        rts_json_close(w, '}');
+    }
+    rts_json_close(w, ']');
+}
+
+void rts_render_json(rts_buf *out, const rts_result *result)
+{
+    rts_json_writer w = {.out = *out};
+    if (result->command == RTS_REPORT && result->document) {
+        rts_put(out, result->document);
+        return;
+    }
+    rts_json_open(&w, NULL, '{');
+    rts_json_put_int(&w, "schema", 1);
+    rts_gpus_write(&w, result->machine);
+    if (result->plan && !result->status)
+        put_plan(&w, result->plan);
+    else
+        rts_json_put_str(&w, "plan", NULL);
+    put_findings(&w, &result->findings);
+    if (result->rejections.n)
+        put_rejections(&w, &result->rejections);
+    if (result->command == RTS_LIST_SETS)
+        put_offers(&w, &result->offers);
+    if (result->command == RTS_INSTALL || result->command == RTS_DOWNLOAD || result->command == RTS_DOCTOR) {
+        rts_json_put_bool(&w, "changed", result->changed);
+        rts_json_put_strings(&w, "actions", &result->actions);
+    }
+    if (result->command == RTS_DOCTOR) {
+        rts_json_put_strings(&w, "repair", &result->repair);
+        rts_json_put_str(&w, "ask", result->ask);
+    }
+    if (result->command == RTS_EXPLAIN && !result->status)
+        put_manual(&w, result->document);
+    rts_json_close(&w, '}');
+    *out = w.out;
+}

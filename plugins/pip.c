@@ -1,0 +1,108 @@
+/* What pip and `uv pip` read: arguments, requirements and constraints. Never --extra-index-url, with
+ * which either may prefer the default index's torch, or an impostor of `rocm`. */
+#include "core/text.h"
+#include "plugins/formats.h"
+
+const char *rts_direct_requirement(rts_ctx *ctx, const rts_plan *plan, const rts_wheel *wheel)
+{
+    return rts_fmt(ctx, "%s @ %s%s%s", wheel->name, rts_plan_url(ctx, plan, wheel->url),
+                   wheel->sha256 ? "#sha256=" : "", wheel->sha256 ? wheel->sha256 : "");
+}
+
+rts_strings rts_pip_arguments(rts_ctx *ctx, const rts_plan *plan, bool with_logins)
+{
+    rts_strings arguments = {0};
+    /* A plain directory lacks the ordinary dependencies, and as --find-links it loses to an impostor. */
+    if (!plan->find_links) {
+        RTS_PUSH(ctx, arguments, "--index-url");
+        RTS_PUSH(ctx, arguments, rts_plan_url(ctx, plan, plan->index_url));
+    }
+    for (size_t i = 0; i < plan->members.n; i++) {
+        const rts_member *member = plan->members.at[i];
+        if (plan->find_links && member->wheel->url)
+            RTS_PUSH(ctx, arguments, rts_plan_url(ctx, plan, member->wheel->url));
+        else if (member->direct)
+            RTS_PUSH(ctx, arguments, rts_member_pin(ctx, member));
+    }
+    for (size_t i = 0; !with_logins && i < arguments.n; i++)
+        arguments.at[i] = rts_text_safe(ctx, arguments.at[i]);
+    return arguments;
+}
+
+static const char *installer_of(rts_ctx *ctx, const rts_machine *machine, const char *verb)
+{
+    const rts_interpreter *python = machine->interpreter;
+    rts_os os = machine->python.os;
+    bool removing = rts_starts(verb, "uninstall");
+    const char *path = python ? rts_shell_word(ctx, rts_text_safe(ctx, python->executable), os) : NULL;
+    if (python && !python->has_pip && python->is_virtual)
+        return rts_fmt(ctx, "uv pip %s%s%s", verb, python->named ? " --python " : "", python->named ? path : "");
+    verb = removing ? "uninstall -y" : verb;
+    if (!python || !python->named)
+        return rts_fmt(ctx, "pip %s", verb);
+    /* PowerShell takes a quoted first word for text, and cmd does not know its "&". */
+    return rts_fmt(ctx, os == RTS_OS_WINDOWS && *path == '"' ? "cmd /c call %s -m pip %s" : "%s -m pip %s", path, verb);
+}
+
+const char *rts_pip_command(rts_ctx *ctx, const rts_machine *machine, const char *verb, const rts_strings *arguments)
+{
+    rts_buf out = {.ctx = ctx};
+    rts_os os = machine->python.os;
+    rts_put(&out, installer_of(ctx, machine, verb));
+    for (size_t i = 0; i < arguments->n; i++) {
+        const char *word = arguments->at[i];
+        /* cmd and PowerShell continue a line differently, so there it stays one. */
+        bool breaks = os == RTS_OS_LINUX && rts_eq(verb, "install") && *word != '-' &&
+                      !(i && rts_eq(arguments->at[i - 1], "--index-url"));
+        rts_putf(&out, "%s%s", breaks ? " \\\n    " : " ", rts_shell_word(ctx, word, os));
+    }
+    return out.at;
+}
+
+/* Bare words, so that `pip install $(...)` works as well as a shell-like split. */
+void rts_render_args(rts_buf *out, const rts_result *result)
+{
+    rts_strings arguments = rts_pip_arguments(out->ctx, result->plan, true);
+    for (size_t i = 0; i < arguments.n; i++)
+        rts_putf(out, "%s%s",
+                 strpbrk(arguments.at[i], "&?") ? rts_shell_word(out->ctx, arguments.at[i], result->plan->python.os)
+                                                : arguments.at[i],
+                 i + 1 < arguments.n ? " " : "\n");
+}
+
+const char *rts_requirements_text(rts_ctx *ctx, const rts_plan *plan)
+{
+    rts_buf out = {.ctx = ctx};
+    if (!plan->complete)
+        rts_putf(&out, "--index-url %s\n", rts_plan_url(ctx, plan, plan->index_url));
+    for (size_t i = 0; i < plan->members.n; i++)
+        rts_putf(&out, "%s\n",
+                 plan->complete ? rts_direct_requirement(ctx, plan, plan->members.at[i]->wheel)
+                                : rts_member_pin(ctx, plan->members.at[i]));
+    return rts_buf_text(&out);
+}
+
+void rts_render_requirements(rts_buf *out, const rts_result *result)
+{
+    rts_put(out, rts_requirements_text(out->ctx, result->plan));
+}
+
+const char *rts_pins_text(rts_ctx *ctx, const rts_plan *plan)
+{
+    rts_buf out = {.ctx = ctx};
+    for (size_t i = 0; i < plan->members.n; i++)
+        rts_putf(&out, "%s\n", rts_wheel_pin(ctx, plan->members.at[i]->wheel));
+    return rts_buf_text(&out);
+}
+
+void rts_render_constraints(rts_buf *out, const rts_result *result)
+{
+    rts_put(out, rts_pins_text(out->ctx, result->plan));
+}
+
+void rts_render_url(rts_buf *out, const rts_result *result)
+{
+    const rts_plan *plan = result->plan;
+    rts_putf(out, "%s\n",
+             rts_plan_url(out->ctx, plan, plan->libtorch ? plan->members.at[0]->wheel->url : plan->index_url));
+}

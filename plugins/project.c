@@ -1,0 +1,24 @@
+/* What the settings of uv, PDM and Poetry share. Each must list the whole set, or a member that is
+ * merely transitive comes from the default index. */
+#include "core/sha256.h"
+#include "plugins/formats.h"
+
+const char *rts_source_name(rts_ctx *ctx, const rts_plan *plan)
+{
+    return rts_fmt(ctx, "rocm-%.8s", rts_sha256_of(ctx, rts_s(plan->index_url)));
+}
+
+void rts_put_project_table(rts_buf *out, const rts_plan *plan)
+{
+    rts_ctx *ctx = out->ctx;
+    rts_putf(out, "# Merge this into pyproject.toml. It is for %s, Python %s, on %s.\n[project]\ndependencies = [\n",
+             rts_join(ctx, &plan->targets, ", "), rts_python_name(ctx, &plan->python), rts_os_title(plan->python.os));
+    for (size_t i = 0; i < plan->members.n; i++) {
+        const rts_wheel *wheel = plan->members.at[i]->wheel;
+        rts_putf(out, "    %s,\n",
+                 rts_toml(ctx, plan->find_links
+                                   ? rts_fmt(ctx, "%s @ %s", wheel->name, rts_plan_url(ctx, plan, wheel->url))
+                                   : rts_wheel_pin(ctx, wheel)));
+    }
+    rts_put(out, "]\n");
+}
