@@ -1,0 +1,46 @@
+/* The commands, each a walk through the rooms. They return after failing; the context has the reason. */
+#ifndef RTS_COMMANDS_H
+#define RTS_COMMANDS_H
+
+#include "api/rocm_torch_select.h"
+#include "detector/detector.h"
+#include "doctor/doctor.h"
+#include "plugins/installer.h"
+#include "resolver/resolver.h"
+
+typedef struct {
+    rts_ctx *ctx;
+    rts_result *result;
+    const char *argument;
+    rts_str text; /* what to diagnose, if `at` is not NULL */
+    rts_machine *machine;
+    rts_net *net;
+    rts_application application;
+} rts_job;
+
+void rts_run_select(rts_job *job);
+void rts_run_detect(rts_job *job);
+void rts_run_list(rts_job *job);
+void rts_run_install(rts_job *job);
+void rts_run_download(rts_job *job);
+void rts_run_doctor(rts_job *job);
+void rts_run_report(rts_job *job);
+void rts_run_explain(rts_job *job);
+
+/* Fills ctx->options from what was set and from the environment. */
+bool rts_options_complete(rts_ctx *ctx, bool foreign_machine);
+
+typedef enum { RTS_PYTHON_UNUSED, RTS_PYTHON_OPTIONAL, RTS_PYTHON_VERSION, RTS_PYTHON_REAL } rts_python_need;
+
+/* The machine that the options describe: this one, or those of --machine as one. Its GPUs are chosen. */
+bool rts_job_machine(rts_job *job, rts_python_need need);
+/* Lays --gpu, --python and --platform over a machine that was read from a file. */
+bool rts_job_adjust(rts_job *job, rts_machine *machine);
+/* The question for that machine, with the network open. */
+rts_query *rts_job_query(rts_job *job);
+/* Selects, and says what goes with the plan. */
+rts_plan *rts_job_select(rts_job *job, const rts_query *query);
+/* Makes the environment hold `plan`. */
+bool rts_job_apply(rts_job *job, const rts_plan *plan, bool replace_all);
+
+#endif
