@@ -1,0 +1,1 @@
+"""Made-up wheels, hosts and machines for the tests and the benchmark."""
