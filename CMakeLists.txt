@@ -1,5 +1,12 @@
 cmake_minimum_required(VERSION 3.18)
-project(rocm-torch-select VERSION 0.1.0 LANGUAGES C)
+project(rocm-torch-select VERSION 0.1.0 LANGUAGES NONE)
+
+set(RTS_PREBUILT "" CACHE FILEPATH "A finished program to put into the Python wheel; nothing is compiled")
+if(RTS_PREBUILT)
+  include(cmake/prebuilt.cmake)
+  return()
+endif()
+enable_language(C)
 
 option(RTS_LIBRARIES "Install the shared and static libraries, the header and their package files" ON)
 option(RTS_TESTS "Build the C tests" OFF)

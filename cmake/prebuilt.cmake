@@ -1,0 +1,10 @@
+# A Python wheel around a program that is already built, perhaps for another system.
+if(NOT SKBUILD)
+  message(FATAL_ERROR "RTS_PREBUILT is for building a wheel: pip wheel . -C cmake.define.RTS_PREBUILT=PROGRAM")
+endif()
+get_filename_component(program "${RTS_PREBUILT}" ABSOLUTE)
+if(NOT EXISTS "${program}")
+  message(FATAL_ERROR "RTS_PREBUILT names ${program}, which does not exist")
+endif()
+string(REGEX MATCH "\\.exe$" suffix "${program}")
+install(PROGRAMS "${program}" DESTINATION "${SKBUILD_SCRIPTS_DIR}" RENAME "rocm-torch-select${suffix}")
