@@ -67,7 +67,10 @@ static int read_option(request *r, const char *word, const char *next)
         option = rts_option(i);
     if (!option) {
         /* The library knows the nearest name, but its hidden options are not ours to pass on. */
-        set(r, cli_among(name, "helper installer-argument show-installer") ? "" : name, "");
+        if (cli_among(name, "helper installer-argument show-installer"))
+            complain(r, "there is no option --", name, "\n--help lists them");
+        else
+            set(r, name, "");
         return 0;
     }
     bool takes_next = option->argument && !value;
@@ -118,6 +121,8 @@ static void read_word(request *r, const char *word)
                  "\" is not expected\na value with spaces needs quotes, as in --gpu \"RX 9070 XT\"");
     } else if (!strcmp(word, "help")) {
         r->help = true;
+    } else if (!strcmp(word, "generate")) {
+        complain(r, "", word, " takes one argument and no options\ngive it man, bash, zsh or powershell");
     } else {
         const char *nearest = nearest_command(word);
         (void)snprintf(hint, sizeof hint, "\"\n%s%s%s", nearest ? "did you mean " : "--help lists them",
