@@ -2,6 +2,7 @@
 #include "detector/probe.h"
 
 #define FORMS "give a target (gfx1201), a family (gfx120X-all), a PCI ID (1002:7550) or a product (\"RX 9070 XT\")"
+#define ASK_THE_MACHINE "give the target or the PCI ID; `rocm-torch-select detect` on that machine shows both"
 
 static bool read_pci_id(rts_str text, rts_pci_function *id)
 {
@@ -54,13 +55,27 @@ static bool read_product(rts_ctx *ctx, rts_names *names, const char *text, rts_g
     }
     if (!rts_names_typed(names, rts_s(text), &match)) {
         const char *nearest = rts_names_nearest(names, rts_s(text));
+        rts_str bare = rts_s(text);
+        unsigned device;
+        if (rts_str_eat_hex(&bare, 4, 4, &device) && !bare.n && strpbrk(text, "abcdefABCDEF") &&
+            rts_device(ctx, (int)device, -1)) {
+            rts_gpu_set_id(ctx, gpu, device, -1, "option");
+            return true;
+        }
+        if (rts_names_is_generic(names, rts_s(text)))
+            return rts_fail(ctx, RTS_EXIT_USAGE, "ambiguous-gpu-name", ASK_THE_MACHINE,
+                            "\"%s\" is the name of several chips, of several generations", text);
+        /* Processors with like names have unlike graphics, so the nearest one would mislead. */
+        if (rts_str_ihas(rts_s(text), "ryzen"))
+            return rts_fail(ctx, RTS_EXIT_USAGE, "unknown-gpu-name",
+                            "name the processor's graphics (\"Radeon 780M\"), or " ASK_THE_MACHINE,
+                            "\"%s\" does not name one AMD GPU that we know", text);
         return rts_fail(ctx, RTS_EXIT_USAGE, "unknown-gpu-name",
                         nearest ? rts_fmt(ctx, "did you mean \"%s\"? If not, " FORMS, nearest) : FORMS,
                         "\"%s\" does not name one AMD GPU that we know", text);
     }
     if (match.targets.n > 1)
-        return rts_fail(ctx, RTS_EXIT_USAGE, "ambiguous-gpu-name",
-                        "give the target or the PCI ID; `rocm-torch-select detect` on that machine shows both",
+        return rts_fail(ctx, RTS_EXIT_USAGE, "ambiguous-gpu-name", ASK_THE_MACHINE,
                         "\"%s\" is the name of several chips: %s", text, rts_join(ctx, &match.targets, ", "));
     gpu->name = match.name;
     rts_gpu_set_target(ctx, gpu, match.targets.at[0], "option");
@@ -92,6 +107,13 @@ static bool read_gpu(rts_ctx *ctx, rts_names **names, const char *text, rts_gpu 
     return true;
 }
 
+static bool is_memory_size(rts_str text)
+{
+    uint64_t amount;
+    text = rts_str_trim(text);
+    return rts_str_eat_number(&text, &amount) && rts_among(rts_str_trim(text), "g gb gib");
+}
+
 /* Commas and semicolons separate GPUs; a reported name may hold a comma, so it is tried whole first. */
 static rts_strings split_list(rts_ctx *ctx, const char *text)
 {
@@ -114,6 +136,9 @@ bool rts_detect_named_gpus(rts_ctx *ctx, rts_machine *machine)
     for (size_t i = 0; i < ctx->options.gpus.n; i++) {
         rts_strings each = split_list(ctx, ctx->options.gpus.at[i]);
         for (size_t j = 0; j < each.n; j++) {
+            /* "RX 7900 XTX, 24GB" is one card. */
+            if (j && is_memory_size(rts_s(each.at[j])))
+                continue;
             rts_gpu *gpu = rts_gpu_new(ctx);
             if (!read_gpu(ctx, &names, rts_text_quote(ctx, rts_str_strip(rts_s(each.at[j]), "\"' ")), gpu))
                 return false;

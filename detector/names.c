@@ -66,12 +66,18 @@ static void add(rts_ctx *ctx, rts_map *map, const char *key, const rts_json *rec
 static void add_spellings(rts_names *names, const rts_json *record, const char *key, reach how_far)
 {
     rts_ctx *ctx = names->ctx;
+    /* A processor also goes by its model alone, if that is more than a number: "7840U". */
+    rts_str model = rts_str_last(rts_s(key), " ");
+    if (rts_starts(key, "ryzen") && model.n > 4 && rts_is_digit(*model.at) && rts_is_alpha(model.at[model.n - 1]))
+        add(ctx, &names->parts, model.at, record, ALONE);
     for (rts_str rest = rts_s(key); rest.n;) {
         const char *joined = rts_replace(ctx, rest.at, " ", "");
         bool shortened = rest.at != key, has_digit = strpbrk(joined, "0123456789");
         /* A bare number could be anything, and so could "R7" or "VII". */
         bool weak = rts_str_all(rts_s(joined), rts_is_digit) || (shortened && (!has_digit || strlen(joined) < 4));
         add(ctx, &names->parts, joined, record, weak ? ALONE : how_far);
+        if (strchr(joined, '+') && has_digit)
+            add(ctx, &names->parts, rts_replace(ctx, joined, "+", ""), record, TYPED);
         if (shortened && has_digit && rts_starts(key, "radeon rx") && !rts_starts(joined, "rx"))
             add(ctx, &names->parts, rts_fmt(ctx, "radeon%s", joined), record, how_far);
         if (!rts_among(rts_str_cut(&rest, ' '),
@@ -177,13 +183,24 @@ bool rts_names_typed(rts_names *names, rts_str text, rts_name_match *match)
     if (search(names, text, TYPED, match) && match->targets.n > 1) {
         /* The graphics that follow a processor's name may settle it. */
         rts_name_match graphics;
-        if (search(names, rts_str_skip(text, match->end), TYPED, &graphics) && graphics.targets.n == 1 &&
+        if (rts_str_ihas(rts_s(match->name), "ryzen") &&
+            search(names, rts_str_skip(text, match->end), TYPED, &graphics) && graphics.targets.n == 1 &&
             rts_strings_has(&match->targets, graphics.targets.at[0]))
             *match = graphics;
         return true;
     }
     return search(names, text, TYPED, match) ||
            (strlen(alone) > 2 && take(rts_map_get(&names->parts, rts_s(alone)), text.n, match));
+}
+
+bool rts_names_is_generic(rts_names *names, rts_str text)
+{
+    const char *key = key_of(names->ctx, text);
+    RTS_EACH_RECORD (record, names->ctx, RTS_NAMES)
+        if (rts_eq(rts_json_str(record, "match"), "never") &&
+            rts_eq(key, key_of(names->ctx, rts_s(rts_json_str(record, "name")))))
+            return true;
+    return false;
 }
 
 const char *rts_names_nearest(rts_names *names, rts_str text)

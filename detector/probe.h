@@ -91,6 +91,8 @@ bool rts_names_exact(rts_names *names, rts_str text, rts_name_match *match);
 bool rts_names_in_prose(rts_names *names, rts_str text, rts_name_match *match);
 /* What a person gave to --gpu: the longest match wins. */
 bool rts_names_typed(rts_names *names, rts_str text, rts_name_match *match);
+/* Whether it is a name that drivers give to chips of any kind, such as "AMD Radeon(TM) Graphics". */
+bool rts_names_is_generic(rts_names *names, rts_str text);
 const char *rts_names_nearest(rts_names *names, rts_str text);
 
 /* Whether a variable is one that the machine records: a mask or an override. */
