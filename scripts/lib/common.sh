@@ -66,12 +66,12 @@ build() {
 # Puts the Python tools of tests/requirements.txt first on PATH.
 need_python_tools() {
     local venv=$tools/venv
-    if ! cmp -s "$root/tests/requirements.txt" "$venv/requirements.txt"; then
+    if ! cmp -s "$root/tests/requirements.txt" "$venv/.made-from"; then
         python3 -c 'import ensurepip' 2>/dev/null || need_packages python3 python3-venv
         say "installing the Python tools into $venv"
-        python3 -m venv --clear "$venv"
+        "$venv/bin/python" -c "import pip" 2>/dev/null || python3 -m venv --clear "$venv"
         quietly "$venv/bin/python" -m pip install -r "$root/tests/requirements.txt"
-        cp "$root/tests/requirements.txt" "$venv/"
+        cp "$root/tests/requirements.txt" "$venv/.made-from"
     fi
     PATH=$venv/bin:$PATH
 }
