@@ -262,9 +262,10 @@ static void keep(rts_job *job, rts_plan *installed)
                                rts_installer_constrain(&installer, installed, rts_buf_text(&job->application.rest)) &&
                                verify(job, installed);
         rts_installer_close(&installer);
-        RTS_PUSH(ctx, job->result->actions,
-                 rts_fmt(ctx, "%s the application's other requirements.",
-                         ctx->options.dry_run ? "Would install" : "Installed"));
+        if (!ctx->status)
+            RTS_PUSH(ctx, job->result->actions,
+                     rts_fmt(ctx, "%s the application's other requirements.",
+                             ctx->options.dry_run ? "Would install" : "Installed"));
     }
     if (!ctx->status && !ctx->options.dry_run && !job->machine->interpreter->externally_managed)
         guard(job, installed);

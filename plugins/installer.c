@@ -123,8 +123,11 @@ bool rts_installer_install(rts_installer *installer, const char *requirements, b
     rts_process child = command(installer, "install");
     const char *path = write_input(installer, "requirements.txt", requirements);
     add_words(ctx, &child, !again ? "" : installer->uv ? "--reinstall --no-deps" : "--force-reinstall --no-deps");
-    add_words(ctx, &child, !ctx->options.offline ? "-r" : installer->uv ? "--offline -r" : "--no-index -r");
+    add_words(ctx, &child, !ctx->options.offline ? "-r" : installer->uv ? "--offline --no-index -r" : "--no-index -r");
     RTS_PUSH(ctx, child.arguments, path);
+    /* With no index to ask, the ordinary dependencies are those that `download` put beside the set. */
+    if (ctx->options.offline && ctx->options.index_url && !rts_url_is_remote(ctx->options.index_url))
+        RTS_PUSH(ctx, child.arguments, rts_fmt(ctx, "--find-links=%s", ctx->options.index_url));
     for (size_t i = 0; i < ctx->options.installer_arguments.n; i++)
         RTS_PUSH(ctx, child.arguments, ctx->options.installer_arguments.at[i]);
     return path && run(installer, &child);
