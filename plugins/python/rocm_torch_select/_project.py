@@ -142,7 +142,7 @@ class Project:
             return
         earlier = [index for index, each in enumerate(sources) if _OUR_SOURCE.fullmatch(each.get("name", ""))]
         if chosen and earlier:
-            sources[earlier.pop()].update(chosen[0].unwrap())
+            sources[earlier.pop()].update(chosen[0])
         elif chosen:
             sources.append(chosen[0].unwrap())
         for index in reversed(earlier):

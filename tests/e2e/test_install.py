@@ -1,0 +1,186 @@
+"""`install`, with real pip and uv, beside a default index that tempts them."""
+
+import shlex
+import shutil
+import sys
+
+import pytest
+from conftest import Venv
+from support.hosts import DEFAULT, FAMILIES, STABLE
+from support.sets import PYTORCH_SET, device_set, family_set
+from support.wheels import File, ordinary, temptations, therock
+
+both = pytest.mark.parametrize("installer", ["pip", "uv"])
+
+
+@pytest.fixture
+def install(shell, venv):
+    """uv, where the installer is beside the point: it is much quicker."""
+
+    def run(words="", *more, installer="uv", gpu="gfx1201", **settings):
+        options = ("--gpu", gpu, "--installer", installer, "--python", venv.prefix)
+        return shell.ask("install", *options, *shlex.split(words), *more, **settings)
+
+    return run
+
+
+def has(venv, name):
+    return any(venv.site.glob(f"{name}-*.dist-info"))
+
+
+@both
+def test_cuda_torch_and_an_impostor_are_replaced(install, shell, venv, installer):
+    shell.command("uv", "pip", "install", "--python", venv.python, "torchvision", "torchaudio", "rocm==10.2.0")
+    assert venv.installed()["rocm"] == "10.2.0 (impostor)"
+    done = install(installer=installer)
+    assert venv.installed() == done.versions == device_set("gfx1201")
+    assert done.json["changed"] and has(venv, "numpy")
+
+
+def test_ordinary_dependencies_come_from_the_users_index(install, hosts):
+    install()
+    fetched = [path for path, *_ in hosts.log if "numpy-" in path]
+    assert fetched and all(path.startswith(DEFAULT) for path in fetched)
+
+
+@both
+def test_family_changes_at_the_same_version(install, venv, installer):
+    install("--layout family", gpu="gfx1100")
+    install("--layout family", installer=installer)
+    assert venv.installed() == family_set("gfx120X-all")
+    stamps = {file.read_text() for file in venv.site.glob("*.dist-info/STAMP")}
+    assert stamps - {""} == {"gfx120X-all"}
+
+
+@both
+def test_the_other_triton_goes_without_taking_our_files(install, venv, installer):
+    install("--channel pytorch")
+    assert venv.installed() == PYTORCH_SET
+    install("--channel stable --upgrade", installer=installer)
+    assert venv.installed() == device_set("gfx1201")
+    assert (venv.site / "triton/__init__.py").exists()
+
+
+def test_a_second_triton_is_removed(install, shell, venv, hosts):
+    install("--channel pytorch")
+    hosts.publish(DEFAULT, [*temptations(), File("triton", "3.7.1", holds={"triton/__init__.py": "cuda"})])
+    shell.command("uv", "pip", "install", "--python", venv.python, "triton")
+    install("--channel pytorch")
+    assert venv.installed() == PYTORCH_SET
+    assert (venv.site / "triton/__init__.py").read_text() == ""
+
+
+def test_another_gpu_takes_the_old_kernels_away(install, venv):
+    install(gpu="gfx1100")
+    install(gpu="gfx1151")
+    assert venv.installed() == device_set("gfx1151")
+
+
+@both
+def test_a_failed_download_leaves_the_old_set(install, venv, hosts, installer):
+    install("--torch 2.14")
+    install("--upgrade --dry-run")
+    hosts.tricks["*/torchaudio-2.11.1*"] = lambda request: request.answer(404)
+    assert "installer-failed" in install("--upgrade", installer=installer, status=6).codes("error")
+    assert venv.installed() == device_set("gfx1201", line="2.14")
+
+
+def test_a_set_that_fits_is_kept_without_a_request_until_upgrade(install, shell, venv, hosts):
+    install("--torch 2.14")
+    shutil.rmtree(shell.folder / "cache_home")
+    hosts.log.clear()
+    kept = install()
+    assert not kept.json["changed"] and hosts.log == []
+    assert kept.versions == venv.installed() == device_set("gfx1201", line="2.14")
+    assert install("--upgrade").json["changed"]
+    assert venv.installed() == device_set("gfx1201")
+    assert not install("--upgrade").json["changed"]
+
+
+def test_missing_kernels_are_put_back(install, shell, venv):
+    install()
+    shell.command("uv", "pip", "uninstall", "--python", venv.python, "amd-torch-device-gfx1201")
+    install()
+    assert venv.installed() == device_set("gfx1201")
+
+
+def test_dry_run_changes_nothing(install, venv):
+    before = sorted(venv.prefix.rglob("*.*"))
+    done = install("--dry-run")
+    assert done.versions == device_set("gfx1201") and not done.json["changed"]
+    assert [path for path in sorted(set(venv.prefix.rglob("*.*")) - set(before)) if path.suffix != ".pyc"] == []
+
+
+@both
+def test_requirements_with_includes(install, shell, venv, hosts, installer):
+    shell.file("an app/requirements.txt", "-r more/base.txt\ntorchvision  # any\n")
+    shell.file("an app/more/base.txt", "-c limits.txt\npainter\n")
+    shell.file("an app/more/limits.txt", "torch<2.15\n")
+    install("-r 'an app/requirements.txt'", installer=installer)
+    assert venv.installed() == device_set("gfx1201", line="2.14") and has(venv, "painter")
+    hosts.log.clear()
+    assert not install("-r 'an app/requirements.txt'", installer=installer).json["changed"]
+    assert hosts.log == []
+
+
+def test_requirements_added_later_cannot_swap_the_set(install, shell, venv):
+    install()
+    assert install("-r", shell.file("a.txt", "painter\n")).json["changed"] and has(venv, "painter")
+    failed = install("-r", shell.file("b.txt", "demanding\n"), status=6)
+    assert venv.installed() == device_set("gfx1201") and not has(venv, "demanding")
+    assert not [line for line in failed.json["actions"] if line.startswith("Installed")]
+
+
+def test_arguments_after_two_dashes_reach_the_installer(install, shell, venv):
+    done = install("", "--", "--log", shell.folder / "pip's log", installer="pip")
+    assert "Successfully installed" in (shell.folder / "pip's log").read_text()
+    assert "Successfully installed" in done.err and venv.installed() == device_set("gfx1201")
+
+
+def test_an_installer_that_installs_elsewhere_is_found_out(install, shell, venv):
+    assert "installer-failed" in install("", "--", "--target", shell.folder / "away", status=6).codes("error")
+    assert venv.installed() == {}
+
+
+def test_an_externally_managed_python_gets_advice(shell, hosts):
+    """A Python of our own, which is no venv and carries the marker of PEP 668."""
+    ask = "import os, sys; print(os.path.realpath(sys.executable)); print(os.path.dirname(os.__file__))"
+    real, library = shell.command(sys.executable, "-c", ask).out.splitlines()
+    own = shell.folder / "system/lib" / library.rpartition("/")[2]
+    shutil.copytree(library, own, ignore=shutil.ignore_patterns("site-packages", "test", "config-*", "__pycache__"))
+    (own / "EXTERNALLY-MANAGED").write_text("[externally-managed]\n")
+    (shell.folder / "system/bin").mkdir()
+    python = shutil.copy(real, shell.folder / "system/bin/python3")
+    done = shell.ask("install --gpu gfx1201 --python", python, status=2)
+    assert done.codes("error") == ["externally-managed"] and "venv" in done.err
+    assert not list(own.parent.parent.rglob("*.dist-info"))
+
+
+@pytest.mark.parametrize(("words", "status"), [("--upgrade", 0), ("--torch 2.15", 5)])
+def test_an_unverified_answer_never_replaces_a_working_set(install, shell, venv, hosts, words, status):
+    install("--torch 2.14")
+    assert install("--upgrade --dry-run").versions == device_set("gfx1201")
+    hosts.tricks[f"{STABLE}/*/"] = lambda request: request.answer(503)
+    assert not install(f"--refresh {words}", status=status).json["changed"]
+    assert venv.installed() == device_set("gfx1201", line="2.14")
+
+
+def test_a_uv_venv_without_pip(shell):
+    shell.command("uv", "venv", "--python", sys.executable, "bare")
+    assert shell.ask("install --gpu gfx1201 --python bare --installer pip", status=2).codes("error") == ["no-installer"]
+    shell.run("install --gpu gfx1201 --python bare")
+    assert Venv(shell.folder / "bare", shell).installed() == device_set("gfx1201")
+
+
+def test_another_index_of_one_family_at_the_same_version(install, venv, hosts):
+    install("--layout family")
+    files = therock("7.13.0", ["2.11"], ("gfx1200", "gfx1201"), "gfx120X-all", pythons=(11, 12, 13))
+    for each in files:
+        each.stamp = "rebuilt"
+    hosts.publish(f"{FAMILIES}-own/gfx120X-all", files + ordinary())
+    install("--upgrade --index-url", hosts.url(f"{FAMILIES}-own/gfx120X-all"), installer="pip")
+    assert {file.read_text() for file in venv.site.glob("*.dist-info/STAMP")} - {""} == {"rebuilt"}
+
+
+def test_a_version_is_not_an_environment(shell):
+    assert shell.run("install --gpu gfx1201 --python 3.10", status=2).out == ""
