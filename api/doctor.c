@@ -150,6 +150,9 @@ static void write_repair(rts_job *job, const rts_diagnosis *diagnosis, const rts
         if (rts_package_is_specific(ctx, name) && (diagnosis->must_uninstall || left_behind))
             RTS_PUSH(ctx, old, name);
     }
+    /* A paste may not show `rocm`, which must be built anew when the family changes. */
+    if (diagnosis->must_uninstall && diagnosis->cure == RTS_CURE_REPLACE && !rts_machine_lacks(&shown, "rocm"))
+        rts_strings_add(ctx, &old, "rocm");
     rts_strings_sort(&old);
     if (old.n)
         RTS_PUSH(ctx, *lines, rts_pip_command(ctx, &shown, "uninstall", &old));

@@ -249,18 +249,43 @@ static rts_machine *damaged(rts_ctx *ctx, const char *name, const char *place)
     return NULL;
 }
 
-/* A report is often pasted into a message, with words or a fence around it. */
+/* Where the object that begins at `c` ends, or the text does. */
+static char *end_of_object(char *c)
+{
+    bool quoted = false;
+    for (int depth = 0; *c; c++) {
+        if (quoted && *c == '\\' && c[1])
+            c++;
+        else if (*c == '"')
+            quoted = !quoted;
+        else if (!quoted && *c == '{')
+            depth++;
+        else if (!quoted && *c == '}')
+            depth--;
+        if (!depth)
+            return c + 1;
+    }
+    return c;
+}
+
+/* A report is often pasted into a message: quoted, or with words or a fence around it. Blanks take their
+ * place, so that an error's line and column are still right. */
 static const char *braced_part(rts_ctx *ctx, const char *text)
 {
-    char *copy = rts_dup(ctx, rts_s(text)), *start = strstr(copy, "\"" FORMAT_KEY "\""), *end = strrchr(copy, '}');
-    for (int depth = 0; start && start > copy && depth >= 0;) {
+    char *copy = rts_dup(ctx, rts_s(text)), *start = strstr(copy, "\"" FORMAT_KEY "\"");
+    if (!start)
+        return copy;
+    for (int depth = 0; start > copy && depth >= 0;) {
         start--;
         depth += (*start == '}') - (*start == '{');
     }
-    for (char *c = copy; start && c < start; c++)
-        *c = *c == '\n' ? '\n' : ' ';
-    if (end)
-        end[1] = 0;
+    *end_of_object(start) = 0;
+    bool in_margin = true;
+    for (char *c = copy; *c; c++) {
+        in_margin = *c == '\n' || (in_margin && (*c == '>' || *c == ' '));
+        if (*c != '\n' && (c < start || in_margin))
+            *c = ' ';
+    }
     return copy;
 }
 

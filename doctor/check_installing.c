@@ -54,7 +54,7 @@ void rts_check_python(rts_exam *e)
                                      other_os ? rts_os_title(python->os)
                                      : ours   ? ours
                                               : ""),
-                           "wrong-python unsatisfied offered");
+                           "wrong-python wrong-platform unsatisfied offered");
     } else if (ours && (e->is_rocm == RTS_NO || unsatisfied(e))) {
         /* pip finds no wheel for such a Python, and fails or takes the default index's torch. */
         rts_strings served = served_pythons(e);
@@ -98,7 +98,7 @@ void rts_check_incomplete_index(rts_exam *e)
                                      "this build was published without %s, at least for this OS and Python",
                                      rts_requirement_text(e->ctx, wanted)),
                            "unsatisfied offered");
-    else if (rts_seen(e, "wrong-platform"))
+    else if (rts_unexplained(e, "wrong-platform"))
         rts_quote_symptoms(e, rts_found(e, RTS_ERROR, NULL, "this build was not published whole for this OS"),
                            "wrong-platform unsatisfied");
 }

@@ -42,7 +42,7 @@ rts_known rts_serves(rts_exam *e, const char *gfx, const char **why)
         *why = rts_fmt(ctx, "the family %s does not include %s", e->build.family, gfx);
         return rts_known_from(rts_family_covers(ctx, e->build.family, gfx));
     }
-    *why = rts_fmt(ctx, "this torch was not compiled for %s", gfx);
+    *why = "its torch was compiled for other targets";
     return listed ? listed
            : e->build.publisher && rts_json_true(rts_target(ctx, gfx), "retired")
                ? RTS_NO
@@ -81,7 +81,7 @@ void rts_check_family(rts_exam *e)
         blame(e,
               rts_found(e, RTS_ERROR, NULL, "the installed build is for the family %s, which does not include %s",
                         family, gfx),
-              gfx, libraries, libraries ? "crash " KERNEL_ERRORS : "index-family crash " KERNEL_ERRORS);
+              gfx, libraries, libraries ? "crash " KERNEL_ERRORS : "loaded-family index-family crash " KERNEL_ERRORS);
     }
 }
 

@@ -26,7 +26,7 @@ void rts_check_torch_present(rts_exam *e)
 void rts_check_non_rocm_torch(rts_exam *e)
 {
     const rts_machine *machine = e->machine;
-    bool complains = rts_seen(e, "cuda-build"), has_card = false;
+    bool complains = rts_seen(e, e->torch ? "cuda-build" : "cuda-build fetched-other-torch"), has_card = false;
     bool unlabelled = e->torch && !e->torch->wheel->version->local && !rts_facts_get(&machine->symptoms, "loose:torch");
     if (e->is_rocm == RTS_YES ||
         (e->is_rocm == RTS_UNKNOWN && !complains && !(unlabelled && rts_seen(e, "unavailable"))))
@@ -47,7 +47,7 @@ void rts_check_non_rocm_torch(rts_exam *e)
     rts_quote_package(e, finding, e->torch);
     if (machine->torch_evidence)
         rts_quote_fact(e, finding, &(rts_fact){"", "", machine->torch_evidence});
-    rts_quote_symptoms(e, finding, "cuda-build unavailable no-gpu cuda-library");
+    rts_quote_symptoms(e, finding, "cuda-build fetched-other-torch unavailable no-gpu cuda-library");
 }
 
 void rts_check_placeholder(rts_exam *e)
@@ -107,7 +107,7 @@ void rts_check_non_rocm_companion(rts_exam *e)
                            rts_found(e, RTS_ERROR,
                                      "reinstall the package that the traceback names from a ROCm build, or remove it",
                                      "a package beside torch was built for CUDA"),
-                           "cuda-library");
+                           "cuda-library nms audio-abi");
 }
 
 static void check_companion(rts_exam *e, const char *name, const char *symptom)
@@ -223,6 +223,13 @@ void rts_check_tritons(rts_exam *e)
     for (size_t i = 0; i < e->wheels.n; i++)
         if (rts_eq(rts_package_role(e->ctx, e->wheels.at[i]->name), "triton"))
             RTS_PUSH(e->ctx, names, e->wheels.at[i]->name);
+    bool listed = rts_machine_lacks(e->machine, "triton") || rts_machine_lacks(e->machine, "triton-rocm");
+    if (names.n < 2 && !listed && rts_seen(e, "triton-import"))
+        rts_quote_symptoms(
+            e,
+            rts_found(e, RTS_WARNING, NULL,
+                      "triton cannot load its compiled part, most likely because two tritons are installed"),
+            "triton-import");
     if (names.n < 2)
         return;
     rts_strings_sort(&names);

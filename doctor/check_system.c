@@ -47,7 +47,7 @@ void rts_check_mask(rts_exam *e)
     const rts_fact *mask = selects_nothing(e, rocr)                             ? rocr
                            : selects_nothing(e, hip) || machine->mask_hides_all ? hip ? hip : rocr
                                                                                 : NULL;
-    if (!mask)
+    if (!mask || rts_seen(e, "available"))
         return;
     rts_finding *finding = rts_found(
         e, RTS_ERROR,
@@ -72,7 +72,7 @@ void rts_check_wsl(rts_exam *e)
                                                                                   : NULL;
     if (why)
         rts_quote_symptoms(e, rts_found(e, RTS_ERROR, NULL, "ROCm cannot reach the GPU from WSL: %s", why),
-                           "wsl-library kfd " NO_GPU);
+                           "wsl-library kfd system-rocm " NO_GPU);
     else if (wsl && early && machine->wsl_library == RTS_YES && machine->variables_complete == RTS_YES &&
              !rts_eq(rts_facts_value(&machine->variables, "HSA_ENABLE_DXG_DETECTION"), "1"))
         rts_found(e, RTS_WARNING, rts_fmt(e->ctx, "run %s", rts_shell_setting(e, "HSA_ENABLE_DXG_DETECTION", "1")),
@@ -93,7 +93,8 @@ void rts_check_kfd(rts_exam *e)
                            rts_found(e, RTS_ERROR, NULL, "the GPU's device files cannot be opened%s%s",
                                      trouble ? ": " : "", trouble ? trouble : ""),
                            "kfd " NO_GPU);
-    else if (rts_unexplained(e, "no-gpu") && machine->variables_complete != RTS_YES && e->is_rocm != RTS_NO)
+    else if (rts_unexplained(e, e->is_rocm == RTS_YES ? NO_GPU : "no-gpu") && machine->variables_complete != RTS_YES &&
+             e->is_rocm != RTS_NO)
         rts_quote_symptoms(
             e, rts_found(e, RTS_WARNING, NULL, "torch finds no GPU; on Linux the usual cause is no access to /dev/kfd"),
             NO_GPU);
@@ -218,7 +219,7 @@ void rts_check_shadowing(rts_exam *e)
         rts_quote_fact(e, finding, each);
         rts_quote_symptoms(e, finding, "system-rocm");
     }
-    if (brings_rocm && rts_unexplained(e, "system-rocm"))
+    if (rts_unexplained(e, "system-rocm"))
         rts_quote_symptoms(e,
                            rts_found(e, RTS_WARNING, NULL,
                                      "a ROCm of the system's is loaded in place of the one that the wheels bring"),

@@ -53,10 +53,24 @@ rts_finding *rts_found(rts_exam *e, rts_severity severity, const char *hint, con
                             rts_finding_new(e->ctx, severity, e->check->code, hint, message));
 }
 
+static uint64_t line_of(const char *evidence)
+{
+    rts_str s = rts_s(evidence);
+    uint64_t number;
+    return rts_str_eat(&s, "line ") && rts_str_eat_number(&s, &number) ? number : UINT64_MAX;
+}
+
+/* A paste's lines are quoted in their own order. */
 static void quote(rts_exam *e, rts_finding *finding, const char *evidence)
 {
-    if (evidence && finding->evidence.n < 6)
-        rts_strings_add(e->ctx, &finding->evidence, evidence);
+    rts_strings *quoted = &finding->evidence;
+    if (!evidence || quoted->n >= 6 || rts_strings_has(quoted, evidence))
+        return;
+    RTS_PUSH(e->ctx, *quoted, evidence);
+    for (size_t i = quoted->n - 1; i && line_of(quoted->at[i - 1]) > line_of(evidence); i--) {
+        quoted->at[i] = quoted->at[i - 1];
+        quoted->at[i - 1] = evidence;
+    }
 }
 
 void rts_quote_package(rts_exam *e, rts_finding *finding, const rts_package *package)
@@ -113,10 +127,13 @@ bool rts_was_found(const rts_exam *e, const char *code) { return rts_findings_ge
 
 const char *rts_shell_setting(const rts_exam *e, const char *name, const char *value)
 {
+    rts_ctx *ctx = e->ctx;
+    const char *sh = value ? rts_fmt(ctx, "`export %s=%s`", name, value) : rts_fmt(ctx, "`unset %s`", name);
+    const char *powershell =
+        value ? rts_fmt(ctx, "`$env:%s = \"%s\"`", name, value) : rts_fmt(ctx, "`Remove-Item Env:%s`", name);
     if (e->machine->python.os == RTS_OS_WINDOWS)
-        return value ? rts_fmt(e->ctx, "`$env:%s = \"%s\"` (in cmd, `set %s=%s`)", name, value, name, value)
-                     : rts_fmt(e->ctx, "`Remove-Item Env:%s` (in cmd, `set %s=`)", name, name);
-    return value ? rts_fmt(e->ctx, "`export %s=%s`", name, value) : rts_fmt(e->ctx, "`unset %s`", name);
+        return rts_fmt(ctx, "%s (in cmd, `set %s=%s`)", powershell, name, value ? value : "");
+    return e->machine->python.os ? sh : rts_fmt(ctx, "%s (in PowerShell, %s)", sh, powershell);
 }
 
 #define TROUBLES                                                                                                       \
@@ -150,6 +167,23 @@ static void choose_targets(rts_exam *e)
         e->targets = rts_split(e->ctx, e->override, " ");
 }
 
+/* A list of packages tells nothing more about these. */
+static const char *follow_up(const rts_exam *e)
+{
+    static const char *const commands[][2] = {
+        {"kfd-access", "ls -l /dev/kfd /dev/dri; id"},
+        {"wsl-runtime", "ls -l /dev/dxg /opt/rocm/lib/librocdxg*"},
+        {"gpu-masked", "rocm-torch-select report"},
+        {"igpu-selected", "python -c \"import torch; print([torch.cuda.get_device_name(i) for i in "
+                          "range(torch.cuda.device_count())])\""},
+    };
+    const rts_findings *found = &e->diagnosis.findings;
+    for (size_t i = 0; found->n && i < RTS_COUNT(commands); i++)
+        if (rts_eq(found->at[0]->code, commands[i][0]))
+            return commands[i][1];
+    return NULL;
+}
+
 static const char *what_to_ask(const rts_exam *e)
 {
     const rts_machine *machine = e->machine;
@@ -159,12 +193,14 @@ static const char *what_to_ask(const rts_exam *e)
     if (!machine->origin ||
         (machine->variables_complete == RTS_YES && machine->packages_complete && machine->gpus_complete))
         return rts_was_found(e, "unexplained-error") && machine->origin ? "rocm-torch-select doctor --run" : NULL;
+    if (follow_up(e))
+        return follow_up(e);
     if (!knows_gpu && !machine->gpus_complete && machine->python.os)
         return machine->python.os == RTS_OS_WINDOWS ? "pnputil /enum-devices /class Display"
                : machine->wsl == RTS_YES            ? "pnputil.exe /enum-devices /class Display"
                                                     : "lspci -nnk -d 1002:";
     return !machine->packages_complete && knows_gpu ? "python -m pip list"
-           : knows_gpu                              ? "rocm-torch-select report"
+           : knows_gpu || !e->torch                 ? "rocm-torch-select report"
                                                     : "python -m torch.utils.collect_env";
 }
 
@@ -195,6 +231,9 @@ rts_diagnosis rts_examine(rts_ctx *ctx, const rts_machine *machine, bool package
 
 bool rts_is_examinable(const rts_machine *machine)
 {
-    return machine->gpus.n || machine->gpus_complete || machine->packages.n || machine->packages_complete ||
-           machine->symptoms.n || machine->variables.n || machine->system_rocm.n || machine->torch_has_hip;
+    bool fails = false;
+    for (size_t i = 0; i < machine->symptoms.n; i++)
+        fails |= !rts_among(rts_s(machine->symptoms.at[i].name), "attention index-family");
+    return fails || machine->gpus.n || machine->gpus_complete || machine->packages.n || machine->packages_complete ||
+           machine->variables.n || machine->system_rocm.n || machine->torch_has_hip;
 }

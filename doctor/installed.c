@@ -38,7 +38,7 @@ static const char *installed_family(rts_ctx *ctx, const rts_machine *machine)
         if (each && (!family || (targets.n && rts_family_covers(ctx, each, targets.at[0]))))
             family = each;
     }
-    return family;
+    return family || machine->packages_complete ? family : rts_facts_value(&machine->symptoms, "loaded-family");
 }
 
 static bool is_after_families(rts_ctx *ctx, const rts_version *rocm)
@@ -62,6 +62,10 @@ rts_build rts_installed_build(rts_ctx *ctx, const rts_machine *machine)
     }
     if (!torch) {
         build.rocm = sdk ? sdk->wheel->version : NULL;
+        /* An index that was only named counts once the runtime has missed its kernels. */
+        if (!build.family && !split && !devices &&
+            (rts_facts_get(&machine->symptoms, "no-kernel") || rts_facts_get(&machine->symptoms, "invalid-image")))
+            build.family = rts_facts_value(&machine->symptoms, "index-family");
         build.layout = build.family ? RTS_LAYOUT_FAMILY : split || devices ? RTS_LAYOUT_DEVICE : RTS_LAYOUT_UNKNOWN;
         build.publisher = build.layout ? "therock" : NULL;
         return build;

@@ -69,25 +69,39 @@ static bool read_arch_list(rts_paste *p)
     return true;
 }
 
-/* What follows `print(torch.__version__, torch.version.hip)` and the like, in the same order. */
+static bool take_answer(rts_paste *p, rts_str question, rts_str value)
+{
+    bool plain = rts_among(value, "None True False") || rts_is_digit(*value.at);
+    if (rts_str_drop_suffix(&question, ".__version__"))
+        return rts_paste_package(p, question, value, NULL);
+    if (plain && rts_str_is(question, "torch.version.hip"))
+        set_hip(p, value);
+    if (plain && rts_str_is(question, "torch.cuda.is_available"))
+        rts_paste_availability(p, rts_known_from(rts_str_is(value, "True")));
+    if (rts_str_is(question, "torch.cuda.device_count") && rts_str_is(value, "0"))
+        rts_paste_availability(p, RTS_NO);
+    return plain;
+}
+
+/* What follows `print(torch.__version__, torch.version.hip)` and the like: in the same order, on one line or
+ * several, and perhaps after a warning. */
 static bool read_answer(rts_paste *p)
 {
-    rts_str rest = p->line, asked = rts_s(p->command);
+    enum { MOST_LINES = 6 };
+    rts_str rest = p->line, asked = rts_str_head(p->asked, 1000);
     bool any = false;
-    if (!p->first_output || !strstr(p->command, "torch"))
-        return false;
-    for (rts_str word; (word = rts_paste_word(&asked)).n;) {
-        bool version = rts_str_drop_suffix(&word, ".__version__");
-        if (!version && !rts_starts(word.at, "torch.version.") && !rts_starts(word.at, "torch.cuda."))
+    for (rts_str word; p->number - p->command_line <= MOST_LINES && (word = rts_paste_word(&asked)).n;) {
+        if (!rts_str_has(word, ".__version__") && !rts_starts(word.at, "torch.version.") &&
+            !rts_starts(word.at, "torch.cuda."))
             continue;
-        rts_str value = rts_paste_word(&rest);
-        if (version && !rts_paste_package(p, word, value, NULL))
+        rts_str after = rest, value = rts_paste_word(&after);
+        if (!value.n || !take_answer(p, word, value))
             break;
-        if (rts_str_is(word, "torch.version.hip") && (rts_str_is(value, "None") || rts_is_digit(*value.at)))
-            set_hip(p, value);
         any = true;
+        rest = after;
+        p->asked = asked;
     }
-    return any && !rts_paste_word(&rest).n && !rts_str_ihas(p->line, "radeon") && !rts_str_has(p->line, "gfx");
+    return any && !rts_paste_word(&rest).n;
 }
 
 static void read_inline_hip(rts_paste *p)

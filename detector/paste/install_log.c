@@ -2,27 +2,6 @@
 #include "core/url.h"
 #include "detector/paste/paste.h"
 
-/* "torch-2.9.1+rocm6.4": the version begins at the last dash. */
-static bool split_dashed(rts_str word, rts_str *name, rts_str *version)
-{
-    *version = rts_str_last(word, "-");
-    *name = rts_str_head(word, word.n - version->n - 1);
-    return version->n && version->n < word.n;
-}
-
-static void note_replacement(rts_paste *p, const rts_version *now)
-{
-    const rts_version *before = p->replaced_torch, *old = rts_version_rocm(p->ctx, before),
-                      *new = rts_version_rocm(p->ctx, now);
-    /* Text order put the older ROCm above the newer, and the command did not ask for it. */
-    if (old && new &&rts_version_compare(new, old) < 0 && rts_version_compare(now, before) > 0 &&
-        !rts_str_ihas(rts_s(p->command), rts_fmt(p->ctx, "rocm%llu", (unsigned long long)new->release[0])))
-        rts_paste_symptom(p, "went-back", rts_fmt(p->ctx, "%s %s", before->text, now->text));
-    else
-        rts_facts_remove(&p->machine->symptoms, "went-back");
-    p->replaced_torch = NULL;
-}
-
 static void installed(rts_paste *p, rts_str name, rts_str version, const char *url)
 {
     static const char *const failures[] = {"unsatisfied", "offered", "http-error", "wrong-python", "wrong-platform"};
@@ -41,7 +20,12 @@ static void installed(rts_paste *p, rts_str name, rts_str version, const char *u
         rts_strings_add(p->ctx, &p->machine->shown, "amd-torch-device-*");
     if (!package || !rts_eq(normal, "torch"))
         return;
-    note_replacement(p, package->wheel->version);
+    /* No index of ROCm wheels has a torch without a label. */
+    package->from_default_index |= !package->wheel->version->local && !url;
+    if (p->replaced_torch && rts_version_compare(p->replaced_torch, package->wheel->version))
+        rts_paste_packages_changed(p);
+    rts_paste_torch_replaced(p, p->replaced_torch, package->wheel->version);
+    p->replaced_torch = NULL;
     for (size_t i = 0; rts_version_is_rocm(package->wheel->version) && i < RTS_COUNT(failures); i++)
         rts_facts_remove(&p->machine->symptoms, failures[i]);
 }
@@ -55,6 +39,8 @@ static void removed(rts_paste *p, rts_str name, rts_str version)
         p->replaced_torch = parsed;
     if (package && parsed && !rts_version_compare(package->wheel->version, parsed))
         rts_paste_uninstall(p, normal);
+    if (rts_among(rts_s(normal), "xformers vllm"))
+        rts_paste_outdate(p, "cuda-library");
 }
 
 static void fetched(rts_paste *p, rts_str word)
@@ -72,6 +58,12 @@ static void fetched(rts_paste *p, rts_str word)
     /* pip shows the whole URL of any other index's file. */
     if (!rts_str_has(word, "/") && !wheel->version->local && p->from_default_index.n < RTS_MAX_MEMBERS)
         rts_strings_add(p->ctx, &p->from_default_index, rts_wheel_pin(p->ctx, wheel));
+    if (rts_eq(wheel->name, "torch") &&
+        (wheel->version->local ? rts_starts(wheel->version->local, "cu") || rts_starts(wheel->version->local, "cpu")
+                               : !rts_str_has(word, "/")))
+        rts_paste_symptom(p, "fetched-other-torch", "");
+    else if (rts_eq(wheel->name, "torch"))
+        rts_facts_remove(&p->machine->symptoms, "fetched-other-torch");
     if (rts_eq(wheel->name, "torch") && p->fetched_torches.n < 3) {
         rts_strings_add(p->ctx, &p->fetched_torches, wheel->version->text);
         if (p->fetched_torches.n == 3)
@@ -126,15 +118,15 @@ bool rts_read_install_log(rts_paste *p)
     if (p->in_installed_list) {
         /* A terminal may have wrapped the list over several lines. */
         rts_str first = s;
-        p->in_installed_list = split_dashed(rts_str_word(&first), &name, &version) && rts_is_digit(*version.at);
+        p->in_installed_list = rts_split_dashed(rts_str_word(&first), &name, &version);
         for (rts_str word; p->in_installed_list && (word = rts_paste_word(&s)).n;)
-            if (split_dashed(word, &name, &version))
+            if (rts_split_dashed(word, &name, &version))
                 installed(p, name, version, NULL);
         if (p->in_installed_list)
             return true;
     }
     if (rts_str_eat(&s, "Successfully uninstalled ")) {
-        if (split_dashed(rts_str_word(&s), &name, &version))
+        if (rts_split_dashed(rts_str_word(&s), &name, &version))
             removed(p, name, version);
     } else if (rts_str_eat(&s, "Found existing installation: ")) {
         name = rts_str_word(&s);

@@ -38,12 +38,18 @@ bool rts_paste_package(rts_paste *p, rts_str name, rts_str version, const char *
     /* torch.__version__ may have a label that pip's list lacks. */
     if (same && !parsed->local && rts_eq(normal, "torch") && !rts_version_is_rocm(old->wheel->version))
         return true;
-    if (old && !same && rts_eq(normal, "torch"))
+    if (old && !same && rts_eq(normal, "torch")) {
         forget_torch(p);
+        if (*p->install_command || rts_paste_tells_of_upgrade(p))
+            rts_paste_torch_replaced(p, old->wheel->version, parsed);
+    }
+    if (old && !same && *p->install_command)
+        rts_paste_packages_changed(p);
     rts_package *package = RTS_NEW(ctx, rts_package);
     package->wheel = rts_wheel_new(ctx, normal, parsed);
     package->evidence = rts_paste_evidence(p);
-    package->from_default_index = rts_strings_has(&p->from_default_index, rts_wheel_pin(ctx, package->wheel));
+    package->from_default_index = (same && !parsed->local && old->from_default_index) ||
+                                  rts_strings_has(&p->from_default_index, rts_wheel_pin(ctx, package->wheel));
     package->wheel->url = url ? url : same ? old->wheel->url : NULL;
     if (!package->wheel->rocm && parsed->local)
         package->wheel->rocm = rts_rocm_of_url(ctx, package->wheel->url);
@@ -189,7 +195,7 @@ static bool read_row(rts_paste *p)
     /* "ROCm 6.4" is the system's, or the label's; the package is written in lower case, in a list. */
     if (rts_str_iis(name, "rocm") && (!rts_str_is(name, "rocm") || !(aligned || p->listing.rows || *p->line.at == '|')))
         return false;
-    if ((third.n && !aligned) || rts_among(name, "python kernel") || !add_row(p, name, version, NULL))
+    if ((third.n && !aligned) || rts_among(name, "python kernel vision audio") || !add_row(p, name, version, NULL))
         return false;
     read_conda_build(p, name, third);
     return !rts_str_ihas(s, "radeon") && !rts_str_ihas(third, "on");

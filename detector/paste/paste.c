@@ -1,12 +1,12 @@
-/* Takes the wrapping off each line of a paste, and shows it to the readers. */
+/* Shows each line of a paste to the readers. */
 #include "detector/paste/paste.h"
 
 enum { LONGEST_EVIDENCE = 1024 };
 
 static bool (*const readers[])(rts_paste *) = {
-    rts_read_prompt,       rts_read_system,           rts_read_errors,      rts_read_lspci,       rts_read_variables,
-    rts_read_runtime_list, rts_read_windows_adapters, rts_read_collect_env, rts_read_install_log, rts_read_listing,
-    rts_read_prose,
+    rts_read_prompt,      rts_read_progress,  rts_read_system,       rts_read_access,           rts_read_errors,
+    rts_read_lspci,       rts_read_variables, rts_read_runtime_list, rts_read_windows_adapters, rts_read_collect_env,
+    rts_read_install_log, rts_read_listing,   rts_read_prose,
 };
 
 const char *rts_paste_evidence(rts_paste *p)
@@ -48,120 +48,63 @@ rts_str rts_paste_word(rts_str *s)
     return word;
 }
 
-static bool is_parameter(char c) { return rts_is_digit(c) || c == ';' || c == '?'; }
-
-/* A colour code, whose escape character may have been lost or spelled out on the way. */
-static bool eat_colour(rts_str *s)
+static void show(rts_paste *p, rts_str line, bool (*const *each)(rts_paste *), size_t count)
 {
-    static const char *const escapes[] = {"\x1b", "\\x1b",        "\\033",        "\\u001b",
-                                          "^[",   "\xe2\x86\x90", "\xe2\x90\x9b", "\xef\xbf\xbd"};
-    rts_str rest = *s;
-    bool escaped = false;
-    for (size_t i = 0; !escaped && i < RTS_COUNT(escapes); i++)
-        escaped = rts_str_eat(&rest, escapes[i]);
-    if (!rts_str_eat(&rest, "["))
-        return false;
-    rts_str parameters = rts_str_take(&rest, is_parameter);
-    if (!rest.n || !(escaped ? rts_is_alpha(*rest.at) : parameters.n && *rest.at == 'm'))
-        return false;
-    *s = rts_str_skip(rest, 1);
-    return true;
+    const char *command = p->command, *awaited = p->awaited.at;
+    p->evidence = NULL;
+    p->line = line;
+    for (size_t i = 0; line.n && i < count && !each[i](p);)
+        i++;
+    if (line.n && p->awaited.at == awaited)
+        p->awaited.n = 0;
+    p->first_output = command != p->command || (p->first_output && !line.n);
+    p->previous = command == p->command ? line : rts_s("");
 }
 
-/* In place: the result is never longer. */
-static rts_str without_markup(char *line, size_t n)
+/* Where to cut a line that is too long: after an item of a list if there is one, else after a word. */
+static size_t piece_length(rts_str line)
 {
-    static const char *const tags[] = {"<details>", "</details>", "<summary>", "</summary>", "<code>", "</code>",
-                                       "<pre>",     "</pre>",     "<br>",      "```",        "**"};
-    static const char *const plain[] = {"\"\xe2\x80\x9c", "\"\xe2\x80\x9d", "'\xe2\x80\x98", "'\xe2\x80\x99",
-                                        "|\xe2\x94\x82",  " \xe2\x84\xa2",  " \xc2\xae",     ">&gt;",
-                                        "<&lt;",          "\"&quot;",       "'&#39;",        "_\\_"};
-    size_t kept = 0;
-    for (rts_str s = {line, n}; s.n;) {
-        char c = *s.at;
-        size_t before = s.n;
-        if (!rts_is_alnum(c) && c != ' ' && !eat_colour(&s)) {
-            for (size_t i = 0; s.n == before && i < RTS_COUNT(tags); i++)
-                rts_str_ieat(&s, tags[i]);
-            for (size_t i = 0; s.n == before && i < RTS_COUNT(plain); i++)
-                if (rts_str_eat(&s, plain[i] + 1))
-                    line[kept++] = *plain[i];
-        }
-        if (s.n == before) {
-            line[kept++] = c;
-            s = rts_str_skip(s, 1);
-        }
-    }
-    line[kept] = 0;
-    return (rts_str){line, kept};
+    rts_str half = rts_str_skip(rts_str_head(line, RTS_LONGEST_LINE), RTS_LONGEST_LINE / 2);
+    size_t item = rts_str_last(half, ",").n, word = rts_str_last(half, " ").n;
+    return RTS_LONGEST_LINE - (item < half.n ? item : word < half.n ? word : 0);
 }
 
-static bool is_time_character(char c) { return rts_is_digit(c) || rts_is_one_of(c, "-:.,/TZ+"); }
-
-/* "2026-05-01T10:00:00Z ", "[12:00:01] ", and the "#9 3.104 " of a container's build log. */
-static bool eat_stamp(rts_str *s)
-{
-    rts_str rest = *s;
-    if (rts_str_eat(&rest, "#") && rts_str_take(&rest, rts_is_digit).n && rts_str_eat(&rest, " ") &&
-        rts_str_has(rts_str_take(&rest, is_time_character), ".")) {
-        *s = rest;
-        return true;
-    }
-    rest = *s;
-    bool bracketed = rts_str_eat(&rest, "[");
-    rts_str stamp = rts_str_take(&rest, is_time_character);
-    bool date = stamp.n >= 10 && stamp.at[4] == stamp.at[7] && rts_is_one_of(stamp.at[4], "-/");
-    /* A PCI address has a dot where a time has its second colon. */
-    bool time = stamp.n >= 8 && stamp.at[2] == ':' && stamp.at[5] == ':';
-    if (bracketed && (date || time)) {
-        rts_str_take_until(&rest, "]");
-        rts_str_eat(&rest, "]");
-    }
-    if (!(date || time) || (rest.n && !rts_is_space(*rest.at)))
-        return false;
-    *s = rest;
-    return true;
-}
-
-static rts_str unwrapped(rts_str s, bool *indented)
-{
-    static const char *const labels[] = {"[INFO]", "INFO:", "[DEBUG]", "[stdout]", "[stderr]", "~~~"};
-    for (size_t before = 0; before != s.n;) {
-        before = s.n;
-        *indented = rts_str_take(&s, rts_is_space).n > 1;
-        /* Three in a row are Python's prompt. */
-        if (s.n && *s.at == '>' && (s.n < 3 || s.at[1] != '>' || s.at[2] != '>'))
-            s = rts_str_skip(s, 1);
-        eat_stamp(&s);
-        for (size_t i = 0; s.n && !rts_is_digit(*s.at) && i < RTS_COUNT(labels); i++)
-            rts_str_eat(&s, labels[i]);
-    }
-    s = rts_str_trim(s);
-    return s.n > 2 && *s.at == '`' && s.at[s.n - 1] == '`' ? rts_str_strip(s, "`") : s;
-}
-
+/* A reader may take a line for a C string, and may look along it again at each word, since none is long. */
 static void read_lines(rts_paste *p, const char *text, bool (*const *each)(rts_paste *), size_t count)
 {
     char *copy = rts_dup(p->ctx, rts_s(text));
-    for (rts_str rest = rts_s(copy), raw; rts_str_line(&rest, &raw);) {
-        const char *command = p->command;
-        p->number++;
-        p->evidence = NULL;
-        p->line = unwrapped(without_markup(copy + (raw.at - copy), raw.n), &p->indented);
-        /* So that a reader may treat the line as a C string. */
-        copy[p->line.at + p->line.n - copy] = 0;
-        for (size_t i = 0; p->line.n && i < count && !each[i](p);)
-            i++;
-        p->first_output = command != p->command || (p->first_output && !p->line.n);
+    rts_str rest = rts_s(copy), raw, line = {copy, 0};
+    bool more = true;
+    for (unsigned number = 1; more; number++) {
+        more = rts_str_line(&rest, &raw);
+        rts_str next = more ? rts_paste_clean(copy + (raw.at - copy), raw.n) : rts_s("");
+        if (rts_paste_continues(line, next)) {
+            memmove(copy + (line.at - copy) + line.n, next.at, next.n + 1);
+            line.n += next.n;
+            continue;
+        }
+        for (size_t n; line.n > RTS_LONGEST_LINE; line = rts_str_skip(line, n)) {
+            n = piece_length(line);
+            show(p, rts_s(rts_dup(p->ctx, rts_str_trim(rts_str_head(line, n)))), each, count);
+        }
+        show(p, rts_str_trim(line), each, count);
+        line = next;
+        p->number = number;
     }
 }
 
 rts_machine *rts_read_paste(rts_ctx *ctx, const char *text, const char *name)
 {
-    rts_paste p = {.ctx = ctx, .machine = rts_machine_new(ctx), .names = rts_names_load(ctx), .command = ""};
+    rts_paste p = {.ctx = ctx,
+                   .machine = rts_machine_new(ctx),
+                   .names = rts_names_load(ctx),
+                   .command = "",
+                   .install_command = "",
+                   .previous = rts_s("")};
     p.machine->origin = name;
     read_lines(&p, text, readers, RTS_COUNT(readers));
     rts_listing_end(&p);
+    rts_settle_access(&p);
     rts_merge_sightings(&p);
     return p.machine;
 }
@@ -169,7 +112,7 @@ rts_machine *rts_read_paste(rts_ctx *ctx, const char *text, const char *name)
 void rts_read_symptoms(rts_ctx *ctx, rts_machine *machine, const char *text)
 {
     static bool (*const only_errors[])(rts_paste *) = {rts_read_errors};
-    rts_paste p = {.ctx = ctx, .machine = machine, .command = ""};
+    rts_paste p = {.ctx = ctx, .machine = machine, .command = "", .previous = rts_s("")};
     read_lines(&p, text, only_errors, 1);
 }
 

@@ -5,6 +5,8 @@
 
 #include "detector/probe.h"
 
+enum { RTS_LONGEST_LINE = 4096 }; /* a longer one is shown in pieces */
+
 /* One mention of a GPU. They are merged at the end, since a paste often shows a card several times. */
 typedef struct {
     const char *source, *evidence, *address, *name;
@@ -25,9 +27,8 @@ typedef struct {
     rts_machine *machine;
     rts_names *names;
     unsigned number;
-    rts_str line;
-    const char *evidence; /* of this line, once it is needed */
-    bool indented;
+    rts_str line, previous; /* `previous` is empty after a command or a blank line */
+    const char *evidence;   /* of this line, once it is needed */
 
     RTS_LIST(rts_sighting *) sightings;
     bool lists_gpus, order_is_masked_by_rocr, order_is_masked_by_hip;
@@ -35,6 +36,12 @@ typedef struct {
     /* The last command at a prompt, and whether this line is the first after it. */
     const char *command;
     bool first_output;
+    const char *install_command; /* the last that installs; empty if there was none */
+    rts_facts outdated;          /* errors from before the last change */
+    rts_str asked;               /* the part of the command whose answer is still to come */
+    unsigned command_line;
+    rts_str headings;    /* the first row of a Markdown table */
+    rts_str awaited;     /* a package that a line ended with, whose version may follow */
     bool mentions_index; /* a URL of ROCm wheels has been seen */
 
     struct {
@@ -60,7 +67,18 @@ typedef struct {
         const char *name;
         unsigned line;
     } adapter;
+    struct {
+        const char *group, *evidence; /* the group that alone may use /dev/kfd */
+        const char *groups;           /* the user's */
+    } access;
 } rts_paste;
+
+/* In place; the result ends in a NUL. */
+rts_str rts_paste_clean(char *line, size_t n);
+/* Whether `next` begins with the rest of the last word of `line`. */
+bool rts_paste_continues(rts_str line, rts_str next);
+/* "torch-2.9.1+rocm6.4": the version begins at the last dash. */
+bool rts_split_dashed(rts_str word, rts_str *name, rts_str *version);
 
 /* "line 7: ...". */
 const char *rts_paste_evidence(rts_paste *p);
@@ -79,6 +97,19 @@ bool rts_paste_field(const rts_paste *p, const char *key, rts_str *value);
 rts_str rts_paste_word(rts_str *s);
 
 bool rts_read_prompt(rts_paste *p);
+bool rts_read_progress(rts_paste *p);
+void rts_paste_availability(rts_paste *p, rts_known available);
+/* Something has changed, so those of the space-separated symptoms that were seen before no longer count. */
+void rts_paste_outdate(rts_paste *p, const char *symptoms);
+/* The same for all that the installed packages cause. */
+void rts_paste_packages_changed(rts_paste *p);
+bool rts_paste_tells_of_upgrade(const rts_paste *p);
+/* Notes an upgrade that led from `before` to an older ROCm. */
+void rts_paste_torch_replaced(rts_paste *p, const rts_version *before, const rts_version *now);
+bool rts_read_access(rts_paste *p);
+void rts_settle_access(rts_paste *p);
+/* The family in the URL of an index. */
+void rts_read_index(rts_paste *p, rts_str url);
 bool rts_read_variables(rts_paste *p);
 void rts_read_assignments(rts_paste *p, rts_str text);
 bool rts_read_system(rts_paste *p);
@@ -90,6 +121,7 @@ bool rts_read_collect_env(rts_paste *p);
 bool rts_read_install_log(rts_paste *p);
 bool rts_read_listing(rts_paste *p);
 bool rts_read_prose(rts_paste *p);
+void rts_read_versions(rts_paste *p);
 /* A command that lists packages begins a listing; anything else ends one. */
 void rts_listing_begin(rts_paste *p, rts_str command);
 void rts_listing_end(rts_paste *p);

@@ -50,18 +50,16 @@ static bool is_bare_command(rts_str s)
            rts_among(verb, "install uninstall list freeze show add sync");
 }
 
-static void note_index(rts_paste *p, rts_str command)
+static void read_command(rts_paste *p, rts_str command)
 {
+    if (rts_str_has(command, " install ") || rts_str_has(command, "uv add ") || rts_str_has(command, "uv sync"))
+        p->install_command = p->command;
     for (rts_str word; (word = rts_paste_word(&command)).n;) {
-        if (!rts_str_has(word, "://"))
-            continue;
-        const char *family = rts_family_named(p->ctx, rts_dup(p->ctx, rts_str_last(rts_str_strip(word, "/"), "/")));
-        p->mentions_index |= rts_str_ihas(word, "rocm");
-        if (family)
-            rts_paste_symptom(p, "index-family", family);
-        else if (rts_str_ihas(word, "rocm"))
-            rts_facts_remove(&p->machine->symptoms, "index-family");
+        p->mentions_index |= rts_str_has(word, "://") && rts_str_ihas(word, "rocm");
+        rts_read_index(p, word);
     }
+    if (strstr(p->command, "HSA_OVERRIDE_GFX_VERSION="))
+        rts_paste_outdate(p, "no-kernel");
 }
 
 bool rts_read_prompt(rts_paste *p)
@@ -76,6 +74,8 @@ bool rts_read_prompt(rts_paste *p)
         return false;
     s = rts_str_trim(s);
     p->command = rts_dup(p->ctx, s);
+    p->asked = rts_s(strstr(p->command, "torch") ? p->command : NULL);
+    p->command_line = p->number;
     p->block.gpu = NULL;
     p->block.form = NULL;
     p->block.count = 0;
@@ -83,7 +83,7 @@ bool rts_read_prompt(rts_paste *p)
     rts_listing_end(p);
     rts_listing_begin(p, s);
     rts_read_assignments(p, s);
-    note_index(p, s);
+    read_command(p, s);
     if (!p->machine->python.os &&
         (rts_starts(s.at, "sudo ") || rts_starts(s.at, "lspci") || rts_starts(s.at, "rocminfo")))
         p->machine->python.os = RTS_OS_LINUX;

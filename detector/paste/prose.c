@@ -1,4 +1,4 @@
-/* Sentences and banners: a GPU by name or target, and a version beside a package's name. */
+/* Sentences and banners: a GPU by name or target. */
 #include "detector/paste/paste.h"
 
 /* Whether the words just before say that this is not the GPU at hand. */
@@ -9,6 +9,9 @@ static bool is_another_machine(rts_str before)
                                        "colleague",  "instead of", "other machine", "other box",     "other pc",
                                        "unlike ",    "not a",      "sold "};
     before = rts_str_last(rts_str_skip(before, before.n > 48 ? before.n - 48 : 0), ".,;");
+    rts_str last = rts_str_last(rts_str_trim(before), " (");
+    if (rts_str_iis(last, "not"))
+        return true;
     /* In "upgraded from an RX 580 to a 7900 XT" the cue is spent. */
     for (rts_str rest = before;
          rts_str_seek(&rest, " to a") || rts_str_seek(&rest, " to the") || rts_str_seek(&rest, " with "); before = rest)
@@ -21,6 +24,15 @@ static bool is_another_machine(rts_str before)
             return true;
     }
     return false;
+}
+
+/* What something supports, or works on, is the writer's GPU only if they name no other. */
+static bool is_aside(rts_str before)
+{
+    before = rts_str_last(rts_str_skip(before, before.n > 60 ? before.n - 60 : 0), ".;(");
+    for (rts_str rest = before; rts_str_seek(&rest, " but ") || rts_str_seek(&rest, ", "); before = rest)
+        continue;
+    return rts_str_ihas(before, "support") || rts_str_ihas(before, "fine on ") || rts_str_ihas(before, "works on ");
 }
 
 /* "cuda:1", "Device 1", "GPU[1]". */
@@ -53,8 +65,10 @@ static rts_str next_target(rts_str text, rts_str *rest)
             continue;
         }
         rts_str near = rts_str_skip(before, before.n > 24 ? before.n - 24 : 0);
-        bool joined = (before.n && (rts_is_alnum(target.at[-1]) || rts_is_one_of(target.at[-1], "-_/\\=;"))) ||
-                      (after.n > 1 && rts_is_one_of(*after.at, "-_/\\.;") && rts_is_alnum(after.at[1]));
+        bool assigned = rts_str_has(near, " arch=") || rts_str_has(near, "(arch=") || rts_str_has(near, "ArchName=");
+        bool joined =
+            (before.n && !assigned && (rts_is_alnum(target.at[-1]) || rts_is_one_of(target.at[-1], "-_/\\=;"))) ||
+            (after.n > 1 && rts_is_one_of(*after.at, "-_/\\.;") && rts_is_alnum(after.at[1]));
         bool of_build = rts_among(rts_paste_word(&after), "wheel wheels index build builds nightly nightlies package "
                                                           "packages libraries kernels extra url folder") ||
                         rts_str_ihas(near, "wheels for") || rts_str_ihas(near, "built for") ||
@@ -83,9 +97,12 @@ void rts_read_gpu_mentions(rts_paste *p, rts_str text, const char *source, int h
     for (rts_str rest = text; n < MOST && rts_names_in_prose(p->names, rest, &match);
          rest = rts_str_skip(rest, match.end)) {
         size_t end = (size_t)(rest.at - text.at) + match.end;
-        if (is_another_machine(rts_str_head(text, (size_t)(rest.at - text.at) + match.start)))
+        rts_str before = rts_str_head(text, (size_t)(rest.at - text.at) + match.start);
+        if (is_another_machine(before))
             continue;
-        last = named[n] = mention(p, source, how);
+        /* People name their processor as a matter of course, except those that are bought for their graphics. */
+        bool processor = strstr(match.name, "Ryzen") && !strstr(match.name, "Ryzen AI");
+        last = named[n] = mention(p, source, processor || is_aside(before) ? RTS_SEEN_IMPLIED : how);
         last->name = match.name;
         last->named = match.targets.n == 1 ? match.targets.at[0] : NULL;
         ends[n++] = end;
@@ -102,48 +119,16 @@ void rts_read_gpu_mentions(rts_paste *p, rts_str text, const char *source, int h
                 (rts_is_one_of(targets[i].at[-1], "('") || !named[j]->named) &&
                 !rts_str_ihas(rts_str_head(rts_str_skip(text, ends[j]), at - ends[j]), "radeon"))
                 gpu = named[j];
-        last = gpu ? gpu : mention(p, source, how);
+        last = gpu ? gpu : mention(p, source, is_aside(rts_str_head(text, at)) ? RTS_SEEN_IMPLIED : how);
         last->reported = rts_dup_lower(p->ctx, targets[i]);
     }
+    /* A Python list of names is in the runtime's order. */
+    bool is_list = rts_starts(text.at, "['AMD") && n == rts_split(p->ctx, text.at, ",").n;
+    for (size_t i = 0; is_list && i < n; i++)
+        named[i]->index = (int)i;
     /* A launcher's "AMD arch:" is of the device that torch uses, which is its first. */
     if (last && n <= 1 && found <= 1)
         last->index = rts_glob("AMD arch:*", text.at) || how == RTS_SEEN_LISTED ? 0 : index_in(text);
-}
-
-static void read_versions(rts_paste *p)
-{
-    rts_str rest = p->line, name = rts_s(""), previous = name;
-    /* pip's complaints name versions that are wanted, and not there. */
-    if (rts_str_has(rest, " requires ") || rts_str_has(rest, " depends on ") ||
-        (rts_str_has(rest, "install ") && rts_str_has(rest, "=="))) {
-        if (!rts_str_seek(&rest, "but you have "))
-            return;
-    }
-    for (rts_str word; (word = rts_paste_word(&rest)).n; previous = word) {
-        rts_str version = word, head = rts_str_take_until(&version, "=:");
-        rts_str_drop_suffix(&head, ".__version__");
-        bool relevant =
-            rts_is_alpha(*head.at) && head.n > 3 && head.n < 60 && !rts_str_iis(head, "rocm") &&
-            (rts_str_iis(head, "pytorch") ||
-             ((rts_str_ihas(head, "torch") || rts_str_ihas(head, "rocm") || rts_among(head, "triton xformers vllm")) &&
-              rts_package_role(p->ctx, rts_name_normalise(p->ctx, head))));
-        if (relevant && !rts_among(previous, "want need needs try to install for than requires")) {
-            name = head;
-            word = rts_str_strip(version, "=:");
-        }
-        if (!name.n || !word.n || rts_among(word, "version is = == - at -> :"))
-            continue;
-        /* "torch 2.9" in a sentence is too loose to replace what a listing showed. */
-        bool loose = !rts_str_has(word, "+");
-        const rts_package *known =
-            rts_machine_package(p->machine, rts_str_iis(name, "pytorch") ? "torch" : rts_name_normalise(p->ctx, name));
-        if (!(loose && known) && rts_paste_package(p, name, word, NULL) && loose)
-            rts_paste_symptom(
-                p,
-                rts_fmt(p->ctx, "loose:%s", rts_str_iis(name, "pytorch") ? "torch" : rts_name_normalise(p->ctx, name)),
-                rts_dup(p->ctx, word));
-        name = rts_s("");
-    }
 }
 
 bool rts_read_prose(rts_paste *p)
@@ -154,7 +139,7 @@ bool rts_read_prose(rts_paste *p)
     if (rts_starts(rest.at, "File \""))
         return true;
     rts_read_gpu_mentions(p, rest, "text", RTS_SEEN_MENTIONED);
-    read_versions(p);
+    rts_read_versions(p);
     size_t at = rts_str_ifind(rest, "RTX") != RTS_NOWHERE ? rts_str_ifind(rest, "RTX") : rts_str_ifind(rest, "GeForce");
     if (at != RTS_NOWHERE && !is_another_machine(rts_str_head(rest, at)))
         p->machine->other_gpu = RTS_YES;

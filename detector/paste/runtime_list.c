@@ -86,6 +86,7 @@ static bool read_hipinfo(rts_paste *p)
     } else if (rts_paste_field(p, "gcnArchName", &value)) {
         rts_sighting *gpu = is_in(p, "hipinfo") && !p->block.gpu->reported ? p->block.gpu : begin(p, "hipinfo");
         gpu->reported = rts_gfx_parse(p->ctx, value);
+        gpu->evidence = rts_paste_evidence(p);
         p->block.gpu = NULL;
     } else {
         return false;
@@ -130,4 +131,23 @@ static bool read_clinfo(rts_paste *p)
     return true;
 }
 
-bool rts_read_runtime_list(rts_paste *p) { return read_hipinfo(p) || read_clinfo(p) || read_rocminfo(p); }
+/* The kernel's own word, 110501 for gfx1151, which no override changes. */
+static bool read_kfd(rts_paste *p)
+{
+    rts_str s = p->line;
+    uint64_t number;
+    if (!rts_str_seek(&s, "gfx_target_version ") || !rts_str_eat_number(&s, &number))
+        return false;
+    if (number >= 70000 && number < 1000000) {
+        rts_sighting *gpu = rts_paste_sighting(p, "kfd");
+        gpu->named = gpu->reported =
+            rts_gfx_of_override(p->ctx, rts_fmt(p->ctx, "%u.%u.%u", (unsigned)number / 10000,
+                                                (unsigned)number / 100 % 100, (unsigned)number % 100));
+    }
+    return true;
+}
+
+bool rts_read_runtime_list(rts_paste *p)
+{
+    return read_kfd(p) || read_hipinfo(p) || read_clinfo(p) || read_rocminfo(p);
+}

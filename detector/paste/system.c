@@ -24,10 +24,30 @@ void rts_paste_kernel(rts_paste *p, rts_str release)
     p->machine->wsl = rts_known_from(p->machine->wsl == RTS_YES || rts_str_ihas(release, "microsoft"));
 }
 
+void rts_read_index(rts_paste *p, rts_str url)
+{
+    if (!rts_str_seek(&url, "://") || !(rts_str_ihas(url, "rocm") || rts_str_has(url, "amd.com")) ||
+        rts_starts(url.at, "github.com") || rts_str_has(url, "docs"))
+        return;
+    rts_facts_remove(&p->machine->symptoms, "index-family");
+    while (url.n) {
+        rts_str part = rts_str_cut(&url, '/');
+        const char *family = rts_starts(part.at, "gfx") ? rts_family_named(p->ctx, rts_dup(p->ctx, part)) : NULL;
+        if (family)
+            rts_paste_symptom(p, "index-family", family);
+    }
+}
+
 static void read_path(rts_paste *p, rts_str word)
 {
     rts_python *python = &p->machine->python;
-    rts_str rest = word;
+    rts_str rest = word, folder = word;
+    if (rts_str_seek(&folder, "_rocm_sdk_libraries_")) {
+        const char *family = rts_family_named(
+            p->ctx, rts_replace(p->ctx, rts_dup(p->ctx, rts_str_take_until(&folder, "/\\")), "_", "-"));
+        if (family)
+            rts_paste_symptom(p, "loaded-family", family);
+    }
     if (!python->os && rts_str_ihas(word, "\\site-packages"))
         python->os = RTS_OS_WINDOWS;
     if (!rts_str_seek(&rest, "/lib/python") || !rts_str_has(rest, "-packages"))
@@ -37,6 +57,20 @@ static void read_path(rts_paste *p, rts_str word)
         rts_paste_python(p, rest);
 }
 
+/* "6.14.0-37-generic" can be nothing else. "6.16.9" needs a word beside it, and "Oracle Linux 8.10" is none. */
+static bool is_kernel_release(rts_str word, rts_str previous, rts_str rest)
+{
+    static const char *const flavours[] = {"-generic", "-oem", "-arch",  "-cachyos",
+                                           "-zen",     ".fc4", "-amd64", "-microsoft-standard"};
+    rts_str flavour = word, number = rts_str_take(&flavour, is_version_character);
+    for (size_t i = 0; i < RTS_COUNT(flavours); i++)
+        if (rts_str_has(flavour, flavours[i]))
+            return true;
+    return rts_str_iis(previous, "linux")
+               ? rts_str_has(rts_str_skip(number, 2), ".") && *number.at < '8'
+               : rts_str_iis(rts_paste_word(&rest), "kernel") && !rts_str_iis(previous, "rocm");
+}
+
 static void read_word(rts_paste *p, rts_str word, rts_str rest, rts_str previous)
 {
     rts_machine *machine = p->machine;
@@ -44,15 +78,13 @@ static void read_word(rts_paste *p, rts_str word, rts_str rest, rts_str previous
     if (rts_among(word, "python cpython") && !rts_among(previous, "requires require supports needs only for")) {
         rts_paste_python(p, rts_among(next, "version is") ? rts_str_strip(after, " :") : rts_str_strip(rest, " :|`"));
     } else if (rts_among(word, "kernel")) {
-        rts_paste_kernel(p, rts_among(next, "version is release") ? rts_paste_word(&after) : next);
+        rts_paste_kernel(p, rts_among(next, "version is release linux") ? rts_paste_word(&after) : next);
     } else if (rts_among(word, "wsl wsl2") && !rts_among(previous, "not no without than or")) {
         machine->wsl = RTS_YES;
         machine->python.os = RTS_OS_LINUX;
-    } else if (rts_str_is(word, "Linux") && rts_str_has(rest, " #")) {
+    } else if (rts_str_is(word, "Linux") && rts_str_has(rts_str_head(rest, 200), " #")) {
         rts_paste_kernel(p, rts_paste_word(&after)); /* uname -a, or /proc/version */
-    } else if (rts_str_ihas(word, "-microsoft-standard")) {
-        rts_str_eat(&word, "Linux-");
-        rts_paste_kernel(p, word);
+
     } else if (rts_str_eat(&word, "Linux-")) {
         rts_paste_kernel(p, word);
     } else if (!machine->python.os && !rts_among(previous, "not no from than")) {
@@ -70,10 +102,14 @@ bool rts_read_system(rts_paste *p)
     if (p->first_output && rts_starts(p->command, "uname -r"))
         rts_paste_kernel(p, rts_paste_word(&rest));
     for (rts_str word; (word = rts_paste_word(&rest)).n; previous = word) {
-        if (word.n > 12 && rts_str_has(word, "-packages"))
+        if (word.n > 12 && rts_str_has(word, "://"))
+            rts_read_index(p, word);
+        else if (word.n > 12 && (rts_str_has(word, "-packages") || rts_str_has(word, "_rocm_sdk_")))
             read_path(p, word);
-        else if (rts_is_alpha(*word.at) || word.n > 20)
+        else if (rts_is_alpha(*word.at))
             read_word(p, word, rest, previous);
+        else if (word.n > 2 && word.at[1] == '.' && is_kernel_release(word, previous, rest))
+            rts_paste_kernel(p, word);
     }
     return false;
 }

@@ -51,11 +51,30 @@ static bool says_not(rts_str before)
     for (size_t i = 0; i < RTS_COUNT(words); i++)
         if (rts_str_ihas(before, words[i]))
             return true;
-    return rts_starts(before.at, "No ") || rts_starts(before.at, "#") || rts_glob("rem *", before.at);
+    return rts_starts(before.at, "No ") || rts_starts(before.at, "#") || rts_str_iis(rts_str_head(before, 4), "rem ");
+}
+
+/* Moves past what stands between a name and its value, short of a plain "=". False if no value follows. */
+static bool eat_link(rts_str *s, bool begins_line)
+{
+    static const char *const links[] = {"=", ":", "|", ",", "is set to ", "set to ", "to ", "is "};
+    rts_str rest = rts_str_trim(*s);
+    bool linked = begins_line || s->at[-1] == ':' || (rest.n && rts_is_digit(*rest.at));
+    for (size_t i = 0; i < RTS_COUNT(links); i++) {
+        if (rts_str_ieat(&rest, links[i])) {
+            linked = true;
+            break;
+        }
+    }
+    if (linked)
+        *s = rts_str_strip(rest, " \t`");
+    return linked;
 }
 
 void rts_read_assignments(rts_paste *p, rts_str text)
 {
+    /* cmd unsets a variable by giving it nothing, and echo shows an unset one so. */
+    bool empty_is_unset = rts_str_iis(rts_str_head(text, 4), "set ") || strstr(p->command, "echo ");
     for (rts_str s = text; s.n;) {
         rts_str before = rts_str_head(text, text.n - s.n), word = rts_str_take(&s, is_name_character);
         const char *name = variable_named(p->ctx, word);
@@ -63,22 +82,19 @@ void rts_read_assignments(rts_paste *p, rts_str text)
             s = rts_str_skip(s, !word.n);
             continue;
         }
-        bool is_path = is_path_variable(word), in_cmd = rts_glob("set *", text.at);
         if (!rts_str_eat(&s, "\"]") && !rts_str_eat(&s, "']") && !rts_str_eat(&s, "\":") && !rts_str_eat(&s, "':"))
             rts_str_eat(&s, "`");
-        bool tight = rts_str_eat(&s, "="), table = !tight && (!before.n || s.at[-1] == ':' || rts_str_is(before, "| "));
-        rts_str rest = rts_str_trim(s);
-        bool spaced =
-            !tight && (rts_str_eat(&rest, "=") || rts_str_ieat(&rest, "is set to ") || rts_str_ieat(&rest, "set to ") ||
-                       rts_str_ieat(&rest, "to ") || rts_str_eat(&rest, ":") || rts_str_eat(&rest, "|") ||
-                       rts_str_ieat(&rest, "is ") || table);
-        if (spaced)
-            s = rts_str_strip(rest, " \t`");
+        bool is_path = is_path_variable(word), tight = rts_str_eat(&s, "=");
+        bool linked = tight || eat_link(&s, !before.n || rts_str_is(before, "| "));
         bool quoted = s.n && rts_is_one_of(*s.at, "\"'");
-        const char *value = tight || spaced ? take_value(p->ctx, &s, is_path) : NULL;
+        if (!is_path && s.n > quoted && rts_is_one_of(s.at[quoted], "$%{"))
+            continue;
+        bool remark = s.n && rts_is_one_of(*s.at, "(<");
+        const char *value = linked ? take_value(p->ctx, &s, is_path) : NULL;
         /* Unless it is plainly assigned, only a number can be a value. */
-        bool plausible = value && (is_path || rts_is_digit(*value) || *value == '-' || (tight && (*value || !in_cmd)) ||
-                                   (quoted && !*value));
+        bool plausible = value && !remark && !rts_among(rts_s(value), "none unset not null") &&
+                         (is_path || rts_is_digit(*value) || (*value == '-' && value[1]) ||
+                          (*value ? tight : (tight || quoted) && !empty_is_unset));
         if (says_not(before) || (tight && !plausible))
             assign(p, name, NULL);
         else if (plausible)
@@ -89,7 +105,9 @@ void rts_read_assignments(rts_paste *p, rts_str text)
 bool rts_read_variables(rts_paste *p)
 {
     /* The answer to `echo $NAME`. */
-    if (p->first_output && rts_glob("echo *", p->command)) {
+    if (p->first_output &&
+        (rts_starts(p->command, "echo ") || rts_starts(p->command, "printenv ") || rts_starts(p->command, "$env:")) &&
+        !strchr(p->command, '=')) {
         const char *name = variable_named(p->ctx, rts_str_strip(rts_str_last(rts_s(p->command), " $:"), "%{}\""));
         if (name && !rts_str_has(p->line, name)) {
             assign(p, name, p->line.at);
