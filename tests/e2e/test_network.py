@@ -1,0 +1,175 @@
+"""Servers that misbehave, credentials, and the cache."""
+
+import base64
+import os
+import signal
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support.hosts import NIGHTLY, STABLE, Hosts
+from support.wheels import therock
+
+CARD = "--gpu gfx1201 --python 3.12 --platform linux"
+TORCH = f"{STABLE}/torch/"
+OUTAGES = {
+    "500": lambda h: h.answer(500),
+    "403": lambda h: h.answer(403),
+    "cut": lambda h: h.answer(200, b"<html><body><a href=", length=999),
+    "portal": lambda h: h.answer(200, b"<html><body><a href='/login'>Sign in</a></body></html>"),
+    "loop": lambda h: h.answer(302, Location=h.path),
+    "stall": lambda h: time.sleep(10) or True,
+    "come-back-tomorrow": lambda h: h.answer(429, Retry_After=86400),
+}
+
+
+def cached(shell):
+    return list((shell.folder / "cache_home").glob("*/*"))
+
+
+@pytest.mark.parametrize("outage", OUTAGES)
+def test_an_outage_never_leads_to_an_older_index(shell, hosts, outage):
+    hosts.tricks[TORCH] = OUTAGES[outage]
+    shell.run(f"{CARD} --timeout 2 --strict", status=5)
+    result = shell.ask(f"{CARD} --timeout 2")
+    assert (result.plan["index_url"], result.plan["verified"], result.codes()) == (
+        hosts.url(STABLE),
+        False,
+        ["unverified"],
+    )
+    assert all(path.startswith(STABLE) for path, *_ in hosts.log)
+
+
+@pytest.mark.parametrize("failing", ["triton/", "torchaudio-2.11.1*", "rocm-10.2.0*"])
+def test_a_failing_member_does_not_lead_to_an_older_build(shell, hosts, failing):
+    hosts.tricks[f"{STABLE}/{failing}"] = OUTAGES["500"]
+    shell.run(f"{CARD} --strict", status=5)
+
+
+def test_an_old_copy_answers_for_a_failing_index(shell, hosts):
+    hosts.publish(NIGHTLY, therock("10.3.0a20261220"))
+    first = shell.ask(f"{CARD} --channel nightly").plan
+    hosts.tricks["*"] = OUTAGES["500"]
+    assert shell.ask(f"{CARD} --channel nightly --refresh").plan == first | {"verified": False}
+    shell.run(f"{CARD} --channel nightly --refresh --strict", status=5)
+
+
+def test_retry_after_is_honoured(shell, hosts):
+    asked = []
+
+    def busy(handler):
+        asked.append(time.monotonic())
+        return asked[-1] - asked[0] < 1.9 and handler.answer(503, Retry_After=2)
+
+    hosts.tricks[TORCH] = busy
+    assert shell.ask(f"{CARD} --strict").plan["verified"] and len(asked) == 2
+
+
+def test_a_server_without_ranges_falls_back_on_the_catalog(shell, hosts):
+    files = therock("10.2.0", pythons=(12,))
+    next(each for each in files if each.name == "torch").filler = 2000
+    hosts.publish(STABLE, files)
+    hosts.ranges = False
+    result = shell.ask(CARD)
+    assert (set(result.versions), result.codes()) == ({each.name for each in files}, ["no-ranges"])
+
+
+def test_a_server_that_cannot_count_from_the_end(shell, hosts):
+    hosts.tricks["*.whl"] = lambda h: h.headers["Range"].startswith("bytes=-") and h.answer(501)
+    assert shell.ask(f"{CARD} --strict").plan["kernels_confirmed"]
+
+
+def test_the_cache_is_fresh_then_revalidated_and_heals(shell, hosts):
+    first = shell.ask(CARD).plan
+    hosts.log.clear()
+    assert shell.ask(f"{CARD} --offline --strict").plan == shell.ask(CARD).plan == first and not hosts.log
+    shell.run(f"{CARD} --refresh")
+    assert {status for path, status, *_ in hosts.log if path.endswith("/")} == {304}
+    for path in cached(shell):
+        path.write_bytes(path.read_bytes().replace(b"10.2.0", b"10.9.0"))
+    assert shell.ask(f"{CARD} --strict").plan == first
+
+
+def test_parallel_runs_share_the_cache(shell):
+    with ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(lambda _: shell.ask(f"{CARD} --strict --refresh").out, range(16)))) == 1
+
+
+def test_the_cache_is_bounded(shell):
+    for number in range(20):
+        os.truncate(old := shell.file(f"cache_home/rocm-torch-select/{number}", ""), 10 << 20)
+        os.utime(old, (number, number))
+    shell.run(CARD)
+    assert sum(path.stat().st_size for path in cached(shell)) <= 128 << 20
+    assert shell.ask(f"{CARD} --offline").plan["verified"]
+
+
+def test_a_home_that_cannot_be_written_is_no_error(shell):
+    assert shell.ask(CARD, XDG_CACHE_HOME=shell.file("a-file", "")).codes() == []
+
+
+def guarded(hosts):
+    wanted = "Basic " + base64.b64encode(b"ann:s3/cr@t").decode()
+    hosts.tricks["*"] = lambda h: h.headers["Authorization"] != wanted and h.answer(401)
+
+
+def test_a_password_shows_only_where_an_installer_reads(shell, hosts):
+    guarded(hosts)
+    index = hosts.url(STABLE).replace("//", "//ann:s3/cr@t@")
+    text, arguments = (shell.run(f"{CARD} --explain --format {form} --index-url {index}") for form in ("text", "args"))
+    refused = shell.run(f"{CARD} --strict --refresh --index-url {index.replace('@t', '@x')}", status=5)
+    assert "//ann:s3%2Fcr%40t@127" in arguments.out
+    assert "s3" not in text.out + text.err + refused.err
+    assert not any(b"ann:" in path.read_bytes() for path in cached(shell))
+
+
+def test_a_password_goes_to_its_own_host_only(shell, hosts):
+    other = Hosts()
+    other.paths = hosts.paths
+    guarded(hosts)
+    hosts.tricks["*.whl"] = lambda h: h.answer(302, Location=other.origin + h.path)
+    shell.run(f"{CARD} --strict --index-url {hosts.url(STABLE).replace('//', '//ann:s3%2Fcr%40t@')}")
+    other.shutdown()
+    assert other.log and not any(headers["Authorization"] for *_, headers in other.log)
+
+
+def test_netrc(shell, hosts):
+    guarded(hosts)
+    assert shell.ask(
+        f"{CARD} --strict", NETRC=shell.file("netrc", "machine 127.0.0.1 login ann password s3/cr@t\n")
+    ).plan["verified"]
+
+
+def test_a_proxy_is_used(shell, hosts):
+    hosts.paths |= {f"http://wheels.invalid/{path}": body for path, body in hosts.paths.items()}
+    plan = shell.ask(f"{CARD} --strict --mirror http://wheels.invalid", http_proxy=hosts.origin).plan
+    assert plan["index_url"] == f"http://wheels.invalid/{STABLE}/"
+
+
+def test_ctrl_c_ends_a_wait_cleanly(shell, hosts):
+    reached = threading.Event()
+    hosts.tricks[TORCH] = lambda h: reached.set() or time.sleep(20) or True
+    child = subprocess.Popen(
+        [*shell.program, *CARD.split()], env=shell.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
+    assert reached.wait(30)
+    child.send_signal(signal.SIGINT)
+    assert (child.communicate()[0], child.returncode) == (b"", 130)
+    assert not [path for path in cached(shell) if path.suffix == ".tmp"]
+
+
+def test_a_slow_step_shows_progress_on_a_terminal_only(shell, hosts):
+    hosts.tricks[TORCH] = lambda h: time.sleep(2)
+    assert shell.run(CARD).err == ""
+    ours, theirs = os.openpty()
+    subprocess.run(
+        [*shell.program, *CARD.split(), "--refresh"],
+        env=shell.env | {"TERM": "xterm"},
+        stdout=subprocess.DEVNULL,
+        stderr=theirs,
+        check=True,
+    )
+    os.write(theirs, b".")
+    assert b"reading the indexes" in os.read(ours, 4096)
