@@ -29,18 +29,19 @@ static const char *anonymous(rts_ctx *ctx, const rts_strings *words, const char 
     return text;
 }
 
-/* A path in a standard place says nothing of its owner. Of another, only the ROCm version stays. */
+/* Of a path, only the ROCm version stays, and whether it is in a standard place. */
 static const char *public_path(rts_ctx *ctx, const char *path)
 {
     rts_str rest = rts_s(path), version = rts_s("");
-    if (rts_starts(path, "/opt/rocm") || rts_glob("?:\\Program Files\\AMD\\*", path))
-        return path;
+    const char *place = rts_starts(path, "/opt/rocm")                 ? "/opt/"
+                        : rts_glob("?:\\Program Files\\AMD\\*", path) ? "Program Files\\AMD\\"
+                                                                      : ".../";
     while (rts_str_seek(&rest, "rocm")) {
         rts_str number = rts_str_strip(rts_str_head(rest, 24), "-_ /\\");
         if (number.n && rts_is_digit(*number.at))
             version = rts_str_head(number, strspn(number.at, "0123456789."));
     }
-    return rts_fmt(ctx, ".../rocm%s%.*s", version.n ? "-" : "", RTS_SHOW(version));
+    return rts_fmt(ctx, "%srocm%s%.*s", place, version.n ? "-" : "", RTS_SHOW(version));
 }
 
 void rts_anonymise(rts_ctx *ctx, rts_machine *machine)

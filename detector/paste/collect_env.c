@@ -63,6 +63,9 @@ static bool read_arch_list(rts_paste *p)
     for (rts_str rest = p->line, word; targets.n < RTS_MAX_MEMBERS && (word = rts_paste_word(&rest)).n;)
         if (rts_starts(word.at, "gfx"))
             rts_strings_add(p->ctx, &targets, rts_dup(p->ctx, rts_str_take_until(&word, ":")));
+    /* A short list with no word of architectures is of the GPUs that a launcher found. */
+    if (!strstr(p->command, "arch_list") && !rts_str_ihas(p->line, "arch") && targets.n < 3 && *p->line.at != '[')
+        return false;
     if (!rts_str_has(p->line, "...") && rts_str_has(p->line, "]") &&
         (strstr(p->command, "arch_list") || rts_str_ihas(p->line, "arch") || targets.n > 3))
         rts_paste_symptom(p, "compiled-for", rts_join(p->ctx, &targets, " "));

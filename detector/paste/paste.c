@@ -73,7 +73,7 @@ static size_t piece_length(rts_str line)
 static void read_lines(rts_paste *p, const char *text, bool (*const *each)(rts_paste *), size_t count)
 {
     char *copy = rts_dup(p->ctx, rts_s(text));
-    rts_str rest = rts_s(copy), raw, line = {copy, 0};
+    rts_str rest = rts_s(copy), raw, line = rts_s("");
     bool more = true;
     for (unsigned number = 1; more; number++) {
         more = rts_str_line(&rest, &raw);

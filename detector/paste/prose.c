@@ -131,6 +131,26 @@ void rts_read_gpu_mentions(rts_paste *p, rts_str text, const char *source, int h
         last->index = rts_glob("AMD arch:*", text.at) || how == RTS_SEEN_LISTED ? 0 : index_in(text);
 }
 
+/* A bare "9070" is a card only just after a word that says so. */
+static void read_bare_model(rts_paste *p)
+{
+    size_t since_cue = 4;
+    rts_name_match match;
+    for (rts_str rest = p->line, word; (word = rts_paste_word(&rest)).n; since_cue++) {
+        if (rts_among(word, "gpu card sapphire powercolor xfx asrock"))
+            since_cue = 0;
+        else if (rts_among(word, "ryzen rtx gtx geforce"))
+            since_cue = 4;
+        if (since_cue > 3 || word.n != 4 || !rts_str_all(word, rts_is_digit) || *word.at < '5' ||
+            is_another_machine(rts_str_head(p->line, (size_t)(word.at - p->line.at))) ||
+            !rts_names_typed(p->names, word, &match) || match.targets.n != 1)
+            continue;
+        rts_sighting *gpu = mention(p, "text", RTS_SEEN_IMPLIED);
+        gpu->name = match.name;
+        gpu->named = match.targets.at[0];
+    }
+}
+
 bool rts_read_prose(rts_paste *p)
 {
     rts_str rest = p->line;
@@ -139,6 +159,8 @@ bool rts_read_prose(rts_paste *p)
     if (rts_starts(rest.at, "File \""))
         return true;
     rts_read_gpu_mentions(p, rest, "text", RTS_SEEN_MENTIONED);
+    if (!p->sightings.n)
+        read_bare_model(p);
     rts_read_versions(p);
     size_t at = rts_str_ifind(rest, "RTX") != RTS_NOWHERE ? rts_str_ifind(rest, "RTX") : rts_str_ifind(rest, "GeForce");
     if (at != RTS_NOWHERE && !is_another_machine(rts_str_head(rest, at)))

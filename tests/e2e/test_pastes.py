@@ -1,0 +1,128 @@
+"""`doctor` on pasted text."""
+
+import resource
+
+import pytest
+from support.machines import RX_9070, sysroot
+from support.pastes import PASTES
+
+FAULTS = set().union(*(each.codes for each in PASTES.values()))
+
+
+def diagnose(shell, text, *more, **settings):
+    return shell.ask("doctor - --offline", *more, stdin=text, **({"status": None} | settings))
+
+
+def verdict(outcome):
+    assert outcome.status == bool(outcome.codes("error"))
+    faults = set(outcome.codes("error")) | set(outcome.codes("warning")) & FAULTS
+    return {gpu["gfx"] for gpu in outcome.json["gpus"]} - {None}, faults
+
+
+def each_line(before="", after=""):
+    return lambda text: "".join(f"{before}{line}{after}\n" for line in text.splitlines())
+
+
+WRAPPINGS = {
+    "crlf": each_line(after="\r"),
+    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "fence": lambda text: f"<details><summary>log</summary>\n\n```text\n{text}```\n</details>\n",
+    "quoted": each_line("> > "),
+    "indented": each_line("    ", "  "),
+    "coloured": each_line("\x1b[1;32m", "\x1b[0m"),
+    "timestamps": each_line("2026-05-01T10:00:00.123Z "),
+    "service": each_line("web-1  | "),
+    "no-break-spaces": lambda text: text.replace(" ", "\xa0"),
+}
+
+
+@pytest.mark.parametrize("name", PASTES)
+def test_paste_gives_its_findings_however_it_is_wrapped(shell, name):
+    paste = PASTES[name]
+    assert verdict(diagnose(shell, paste.text)) == (paste.targets, paste.codes)
+    for wrapping, wrap in WRAPPINGS.items():
+        assert verdict(diagnose(shell, wrap(paste.text))) == (paste.targets, paste.codes), wrapping
+
+
+def test_each_fault_has_a_paste_and_a_near_miss():
+    assert len(FAULTS) == 25
+    assert FAULTS <= set().union(*(each.near_misses - each.codes for each in PASTES.values()))
+
+
+@pytest.mark.parametrize("text", ["", "it does not start\n", "Thanks for your attention.\n", b"\x89PNG\r\n\xff\xfe"])
+def test_text_without_facts_is_refused(shell, text):
+    refusal = shell.run("doctor -", stdin=text, status=2)
+    assert "hint:" in refusal.err and not refusal.out
+
+
+@pytest.mark.parametrize("name", ["triton-has-its-own-tag", "old-kernel-other-gpu", "placeholder-offered"])
+def test_this_machine_does_not_leak_into_a_paste(shell, venv, name):
+    root = sysroot(shell.folder / "root", RX_9070, kernel="5.15.1-microsoft-standard-WSL2")
+    here = {
+        "HSA_OVERRIDE_GFX_VERSION": "9.0.0",
+        "HIP_VISIBLE_DEVICES": "-1",
+        "ROCM_PATH": "/opt/rocm-5.7.0",
+        "ROCM_TORCH_SELECT_GPU": "gfx1151",
+        "VIRTUAL_ENV": venv.prefix,
+    }
+    text = PASTES[name].text
+    assert diagnose(shell, text, "--sysroot", root, **here).json == diagnose(shell, text).json
+
+
+def test_answer_has_the_cause_then_evidence_then_repair_then_a_question(shell):
+    out = shell.run("doctor -", stdin=PASTES["assertion-wrapped"].text.replace("7800XT", "9070XT"), status=1).out
+    parts = [
+        "[non-rocm-torch]",
+        "line 3: AssertionError: Torch not compiled with CUDA enabled",
+        '"torch[device-gfx1201]==2.15.0+rocm10.2.0"',
+        "python -m pip list",
+    ]
+    assert sorted(parts, key=out.index) == parts
+    assert "\\\n" not in out, "a Windows shell cannot continue a line so"
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("igpu-in-words", "get_device_name"),
+        ("hipinfo-igpu-first", "`export HIP_VISIBLE_DEVICES=1` (in PowerShell, "),
+        ("powershell-variables", "`Remove-Item Env:HIP_PATH`"),
+        ("no-hip-gpus", "ls -l /dev/kfd /dev/dri; id"),
+        ("dgpu-family-on-780m", "pip uninstall -y rocm rocm-sdk-libraries-gfx110x-dgpu torch\n"),
+    ],
+)
+def test_advice_suits_the_fault_and_the_system(shell, name, words):
+    assert words in shell.run("doctor - --offline", stdin=PASTES[name].text, status=None).out
+
+
+def test_markdown_keeps_a_strangers_words_inside_a_fence(shell):
+    text = "gfx1201\nFound no NVIDIA driver @everyone <img src=x> [a](b)\n"
+    out = shell.run("doctor - --format markdown", stdin=text, status=1).out
+    assert out.startswith("**Cause:** ") and "**Please send the output of** `" in out
+    outside, inside = out.split("```")[0::2], out.split("```")[1::2]
+    assert "@everyone" in inside[0] and "@everyone" not in "".join(outside)
+    assert "torch[device-gfx1201]" in inside[-1]
+
+
+@pytest.mark.parametrize("option", ["--run", "--fix"])
+def test_a_paste_cannot_be_run_or_fixed(shell, option):
+    assert diagnose(shell, "gfx1201\n", option, status=2).codes() == ["bad-option"]
+
+
+@pytest.mark.parametrize("gap", [" ", "\n"])
+@pytest.mark.parametrize(
+    "unit",
+    ["Linux", "HIP_PATH=/opt/rocm", "torch 2.9.1+rocm6.4", "gfx1100 RX 7800 XT", "1.0+", "(a)", "[1;", "> 10:00:00"],
+)
+def test_time_is_linear_in_the_size(shell, unit, gap):
+    def seconds(size):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+        assert diagnose(shell, "gfx1201\n" + (unit + gap) * (size // len(unit + gap))).status in (0, 1)
+        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+
+    assert seconds(800_000) < 8 * seconds(200_000) + 0.2
+
+
+def test_paste_over_the_limit_is_refused(shell):
+    assert diagnose(shell, b"x" * (16 << 20) + b"x", status=2).codes() == ["limit-exceeded"]

@@ -1,0 +1,91 @@
+"""`doctor --run`, with made-up torch packages; and with a real CPU torch if RTS_REAL_TORCH names its Python."""
+
+import os
+
+import pytest
+from support.hosts import STABLE
+from support.machines import put
+
+REAL_TORCH = os.environ.get("RTS_REAL_TORCH")
+needs_real_torch = pytest.mark.skipif(not REAL_TORCH, reason="RTS_REAL_TORCH is not set")
+
+# Answers every call with itself, so that each step passes until a line below breaks one.
+WILLING = """
+import os, signal, sys, time
+class Anything:
+    name, gcnArchName = "Made-up Radeon", "gfx1201:xnack-"
+    def __getattr__(self, name): return self
+    def __call__(self, *_, **__): return self
+    __matmul__ = __call__
+def raises(text):
+    def call(*_, **__): raise RuntimeError(text)
+    return call
+cuda, nn = Anything(), Anything()
+cuda.device_count = lambda: 1
+def __getattr__(name): return Anything()
+"""
+
+# A real torch that takes its CPU for a GPU.
+SHIM = """
+import types, torch
+to = torch.Tensor.to
+torch.version.hip = "7.0"
+torch.cuda.is_available, torch.cuda.device_count = lambda: True, lambda: 1
+torch.cuda.get_device_properties = lambda i: types.SimpleNamespace(name="Shim", gcnArchName="gfx1201")
+torch.Tensor.to = lambda self, *a, **k: self * SCALE if a == ("cuda:0",) else to(self, *a, **k)
+"""
+
+
+def trial(outcome):
+    (finding,) = (each for each in outcome.json["findings"] if each["code"].startswith("run-"))
+    return f"{finding['code']}: {finding['message']}"
+
+
+@pytest.mark.parametrize(
+    ("flaw", "verdict"),
+    [
+        ("", "run-passed: torch computes correctly on cuda:0 Made-up Radeon (gfx1201)"),
+        ("raise OSError('no libamdhip64')", "run-failed: importing torch failed: OSError: no libamdhip64"),
+        ("sys.exit(0)", "run-failed: importing torch failed: SystemExit"),
+        ("cuda.is_available = lambda: False", "run-failed: listing the GPUs failed: RuntimeError: No HIP GPUs"),
+        ("allclose = lambda *_, **__: False", "run-failed: a matrix product on cuda:0 failed: ArithmeticError"),
+        ("nn.scaled_dot_product_attention = raises('x')", "run-failed: scaled_dot_product_attention on cuda:0 failed"),
+        ("os._exit(0)", "run-crashed: importing torch crashed Python"),
+        ("randn = lambda *_: signal.raise_signal(signal.SIGKILL)", "run-crashed: a matrix product on cuda:0 crashed"),
+        ("randn = lambda *_: time.sleep(600)", "run-hung: a matrix product on cuda:0 did not end within 3 s"),
+    ],
+)
+def test_made_up_torch(shell, venv, flaw, verdict):
+    put(venv.site / "torch-2.9.1+git1.dist-info/METADATA", "Name: torch\nVersion: 2.9.1+git1")
+    put(venv.site / "torch/version.py", "hip = '7.1'")
+    put(venv.site / "torch/__init__.py", WILLING + flaw)
+    shell.file("torch.py", "raise SystemExit('the working folder must not shadow torch')")
+    limit = "--timeout 3" if "sleep" in flaw else ""
+    outcome = shell.ask(f"doctor --run --gpu gfx1201 {limit} --python", venv.python, status=1 if flaw else 0)
+    assert trial(outcome).startswith(verdict)
+
+
+def test_cause_comes_before_what_the_trial_saw(shell, venv, hosts):
+    venv.pip("install", "torch", PIP_INDEX_URL=hosts.url(STABLE))
+    put(venv.site / "torch/__init__.py", WILLING + "randn = raises('HIP error: device kernel image is invalid')")
+    outcome = shell.ask("doctor --run --gpu gfx1201 --python", venv.python, status=1)
+    assert outcome.codes("error") == ["missing-device-package", "run-failed"]
+
+
+@needs_real_torch
+def test_real_cpu_torch(shell):
+    outcome = shell.ask("doctor --run --gpu gfx1201 --python", REAL_TORCH, status=1)
+    assert outcome.codes("error") == ["non-rocm-torch", "run-failed"]
+    assert "imports, but is no ROCm build" in trial(outcome)
+
+
+@needs_real_torch
+@pytest.mark.parametrize(("scale", "verdict"), [(1, "run-passed"), (1.05, "run-failed: a matrix product")])
+def test_steps_compute_rightly_on_a_real_torch(shell, scale, verdict):
+    shim = shell.file("shim.py", f"SCALE = {scale}{SHIM}")
+    wrapper = shell.file(
+        "hook/sitecustomize.py",
+        f"import sys\nif 'rts:' in ' '.join(sys.orig_argv) and 'gfx1201' in sys.orig_argv:\n    exec(open({str(shim)!r}).read(), {{}})\n",
+    )
+    outcome = shell.ask("doctor --run --gpu gfx1201 --python", REAL_TORCH, status=1, PYTHONPATH=wrapper.parent)
+    assert trial(outcome).startswith(verdict)
