@@ -49,8 +49,10 @@ const char *rts_pip_command(rts_ctx *ctx, const rts_machine *machine, const char
     rts_buf out = {.ctx = ctx};
     rts_os os = machine->python.os;
     rts_put(&out, installer_of(ctx, machine, verb));
+    /* In uv this variable outranks --index-url. */
+    bool outranked = rts_starts(out.at, "uv ") && rts_env(ctx, "UV_DEFAULT_INDEX");
     for (size_t i = 0; i < arguments->n; i++) {
-        const char *word = arguments->at[i];
+        const char *word = outranked && rts_eq(arguments->at[i], "--index-url") ? "--default-index" : arguments->at[i];
         /* cmd and PowerShell continue a line differently, so there it stays one. */
         bool breaks = os == RTS_OS_LINUX && rts_eq(verb, "install") && *word != '-' &&
                       !(i && rts_eq(arguments->at[i - 1], "--index-url"));

@@ -11,8 +11,14 @@ const char *rts_source_name(rts_ctx *ctx, const rts_plan *plan)
 void rts_put_project_table(rts_buf *out, const rts_plan *plan)
 {
     rts_ctx *ctx = out->ctx;
-    rts_putf(out, "# Merge this into pyproject.toml. It is for %s, Python %s, on %s.\n[project]\ndependencies = [\n",
+    rts_putf(out, "# Merge this into pyproject.toml. It is for %s, Python %s, on %s.\n",
              rts_join(ctx, &plan->targets, ", "), rts_python_name(ctx, &plan->python), rts_os_title(plan->python.os));
+    /* A project file has no place for variables. The Python plugins repeat the lines that start so. */
+    for (size_t i = 0; i < plan->install_env.n; i++)
+        rts_putf(out, "# Before installing: %s\n", rts_setting_line(ctx, plan->python.os, &plan->install_env.at[i]));
+    for (size_t i = 0; i < plan->env.n; i++)
+        rts_putf(out, "# Before PyTorch starts: %s\n", rts_setting_line(ctx, plan->python.os, &plan->env.at[i]));
+    rts_put(out, "[project]\ndependencies = [\n");
     for (size_t i = 0; i < plan->members.n; i++) {
         const rts_wheel *wheel = plan->members.at[i]->wheel;
         rts_putf(out, "    %s,\n",

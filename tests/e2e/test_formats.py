@@ -7,7 +7,7 @@ import tomllib
 from urllib.parse import unquote
 
 import pytest
-from conftest import TOOLS
+from conftest import TOOLS, Venv
 from support.hosts import STABLE
 from support.libtorch import publish_libtorch
 from support.machines import RAPHAEL, RX_9070, sysroot
@@ -64,6 +64,12 @@ def test_args(select, install, venv, installer):
 def test_the_printed_command(select, shell, venv):
     shell.command("sh", "-c", select("").split("\n\n")[1])
     assert venv.installed() == device_set("gfx1201")
+
+
+def test_the_printed_command_for_uv_outranks_its_variable(shell):
+    shell.command("uv", "venv", "--python", sys.executable, "bare")
+    shell.command("sh", "-c", shell.run("--gpu gfx1201 --python bare").out.split("\n\n")[1])
+    assert Venv(shell.folder / "bare", shell).installed() == device_set("gfx1201")
 
 
 @both

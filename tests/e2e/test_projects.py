@@ -103,6 +103,12 @@ def test_the_plugin_replaces_a_set_merged_by_hand(shell, own_settings, tool):
     assert file.read_bytes().count(b"\n") == file.read_bytes().count(b"\r\n")
 
 
+def test_a_plugin_tells_of_the_variables_that_the_set_needs(shell, own_settings):
+    shell.file("pyproject.toml", HEAD + own_settings["pdm"])
+    done = shell.command("pdm", "rocm-torch", "--gpu", "gfx1031", "--allow-override")
+    assert "Before PyTorch starts: export HSA_OVERRIDE_GFX_VERSION=10.3.0\n" in done.out
+
+
 @plugins
 def test_a_refusal_leaves_the_file_alone(shell, own_settings, tool):
     text = f'{HEAD}dependencies = ["torch>=3"]\n{own_settings[tool]}'

@@ -194,4 +194,5 @@ class Project:
         self._put_record(names, limits)
         self._save()
         listing = "".join(f"  {re.sub(r'://[^/]*@', '://', pin)}\n" for pin in pins)
-        return f"Wrote to {self.path.name}:\n{listing}Next, run `{self.tool} lock` and `{self.tool} sync`."
+        variables = "".join(re.findall(r"^# (Before .*\n)", chosen.as_string(), re.M))
+        return f"Wrote to {self.path.name}:\n{listing}{variables}Next, run `{self.tool} lock` and `{self.tool} sync`."
