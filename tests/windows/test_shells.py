@@ -42,3 +42,16 @@ def test_the_cmd_and_powershell_formats_set_the_same_variables(shell, hosts):
 
     script = shell.run(f"{ASKED} --format powershell --mirror", mirror).out + f"& '{sys.executable}' '{show}'\n"
     assert shell.command(*PWSH, shell.file("use.ps1", script), **QUIET).json == by_cmd
+
+
+def test_the_install_line_calls_a_python_whose_path_has_spaces(shell):
+    folder = shell.folder / "Program Files"
+    folder.symlink_to(PYTHON.parent)
+    line = install_line(shell, "--gpu gfx1201 --python", dos(folder))
+    assert f'"{dos(folder)}\\python.exe"' in line and not line.startswith('"'), (
+        "PowerShell takes a quoted word for text"
+    )
+    shell.file("pip.py", ECHO)
+    shell.file("line.bat", f"@{line}\r\n")
+    wanted = ["install", *shell.run(f"{ASKED} --format args").out.split()]
+    assert shell.command("wine", "cmd", "/c", "line.bat").json == wanted
