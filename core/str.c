@@ -100,20 +100,13 @@ rts_str rts_str_strip(rts_str s, const char *set)
 
 rts_str rts_str_last(rts_str s, const char *set)
 {
-    size_t i = s.n;
-    while (i && s.at[i - 1] != set[0] && !(set[1] && rts_is_one_of(s.at[i - 1], set)))
+    /* With one separator, as mostly, memchr() skips the long stretches without it. */
+    for (const char *hit; !set[1] && s.n < 512 && (hit = s.n ? memchr(s.at, *set, s.n) : NULL);)
+        s = rts_str_skip(s, (size_t)(hit - s.at) + 1);
+    size_t i = set[1] || s.n >= 512 ? s.n : 0;
+    while (i && !rts_is_one_of(s.at[i - 1], set))
         i--;
     return rts_str_skip(s, i);
-}
-
-bool rts_str_eat(rts_str *s, const char *prefix)
-{
-    size_t i = 0;
-    for (; prefix[i]; i++)
-        if (i == s->n || s->at[i] != prefix[i])
-            return false;
-    *s = rts_str_skip(*s, i);
-    return true;
 }
 
 bool rts_str_ieat(rts_str *s, const char *prefix)
@@ -170,14 +163,6 @@ static rts_str advance(rts_str *s, size_t n)
     rts_str taken = rts_str_head(*s, n);
     *s = rts_str_skip(*s, n);
     return taken;
-}
-
-rts_str rts_str_take(rts_str *s, bool (*test)(char))
-{
-    size_t i = 0;
-    while (i < s->n && test(s->at[i]))
-        i++;
-    return advance(s, i);
 }
 
 rts_str rts_str_take_until(rts_str *s, const char *set)

@@ -57,13 +57,28 @@ rts_str rts_str_strip(rts_str s, const char *set);
 rts_str rts_str_last(rts_str s, const char *set);
 
 /* These consume the front of `s`, and leave it alone when they return false. */
-bool rts_str_eat(rts_str *s, const char *prefix);
+static inline bool rts_str_eat(rts_str *s, const char *prefix)
+{
+    size_t i = 0;
+    for (; prefix[i]; i++)
+        if (i == s->n || s->at[i] != prefix[i])
+            return false;
+    *s = (rts_str){s->at + i, s->n - i};
+    return true;
+}
 bool rts_str_ieat(rts_str *s, const char *prefix);
 bool rts_str_eat_number(rts_str *s, uint64_t *value);
 bool rts_str_eat_hex(rts_str *s, size_t least, size_t most, unsigned *value);
 /* Moves past the first `text`, in any letter case. */
 bool rts_str_seek(rts_str *s, const char *text);
-rts_str rts_str_take(rts_str *s, bool (*test)(char));
+static inline rts_str rts_str_take(rts_str *s, bool (*test)(char))
+{
+    rts_str taken = {s->at, 0};
+    while (taken.n < s->n && test(s->at[taken.n]))
+        taken.n++;
+    *s = (rts_str){s->at + taken.n, s->n - taken.n};
+    return taken;
+}
 rts_str rts_str_take_until(rts_str *s, const char *set);
 /* The text before the first `separator`, which is consumed too. */
 rts_str rts_str_cut(rts_str *s, char separator);

@@ -2,8 +2,6 @@
 #include "core/wheel.h"
 #include "core/limits.h"
 
-static bool is_safe(char c) { return rts_is_alnum(c) || c == '.' || c == '_' || c == '-' || c == '+' || c == '!'; }
-
 static bool are_tags(rts_str tags)
 {
     for (size_t i = 0; i < tags.n; i++) {
@@ -17,14 +15,19 @@ static bool are_tags(rts_str tags)
 
 bool rts_filename_split(rts_str filename, rts_str *name, rts_str *version, rts_str *tags)
 {
-    size_t dashes = 0;
+    unsigned char dashes = 0, unsafe = 0;
     if (!filename.n || filename.n > 255 || !rts_is_alnum(*filename.at))
         return false;
+    /* Without branches, so that it is vectorised: it runs for every link of every page. */
     for (size_t i = 0; i < filename.n; i++) {
-        if (!is_safe(filename.at[i]))
-            return false;
-        dashes += filename.at[i] == '-';
+        unsigned char c = (unsigned char)filename.at[i];
+        int odd = ((unsigned char)((c | 32) - 'a') > 25) & ((unsigned char)(c - '0') > 9) & (c != '.') & (c != '_') &
+                  (c != '-') & (c != '+') & (c != '!');
+        unsafe |= (unsigned char)odd;
+        dashes += c == '-';
     }
+    if (unsafe)
+        return false;
     if (rts_str_drop_suffix(&filename, ".tar.gz")) {
         *version = rts_str_last(filename, "-");
         *name = rts_str_head(filename, dashes ? filename.n - version->n - 1 : 0);
@@ -40,8 +43,8 @@ bool rts_filename_split(rts_str filename, rts_str *name, rts_str *version, rts_s
     } else {
         return false;
     }
-    rts_str rest = *name;
-    return rts_name_take(&rest).n && !rest.n;
+    return name->n && rts_is_alnum(name->at[name->n - 1]) && !memchr(name->at, '+', name->n) &&
+           !memchr(name->at, '!', name->n);
 }
 
 rts_wheel *rts_wheel_new(rts_ctx *ctx, const char *name, const rts_version *version)

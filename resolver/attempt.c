@@ -141,7 +141,7 @@ bool rts_attempt_screen(rts_attempt *attempt)
     return true;
 }
 
-const rts_files *rts_attempt_files(rts_attempt *attempt, const char *project)
+rts_files *rts_attempt_files(rts_attempt *attempt, const char *project)
 {
     rts_search *search = attempt->search;
     rts_page *page = rts_index_page(search, attempt->index, project, &search->query->python);

@@ -25,7 +25,7 @@ static bool is_specific(const rts_attempt *attempt, const rts_requirement *requi
 
 static bool has_file_of_build(rts_attempt *attempt, const char *project)
 {
-    const rts_files *files = rts_attempt_files(attempt, project);
+    rts_files *files = rts_attempt_files(attempt, project);
     return files && rts_files_of_build(files, attempt->torch->rocm)->n;
 }
 
@@ -122,18 +122,18 @@ static rts_wheel *find(rts_attempt *attempt, const rts_requirement *requirement)
     for (size_t which = RTS_TORCHVISION; which < RTS_TRIO; which++)
         if (rts_eq(requirement->name, rts_trio[which]))
             return rts_attempt_companion(attempt, which);
-    const rts_files *files = rts_attempt_files(attempt, requirement->name);
+    rts_files *files = rts_attempt_files(attempt, requirement->name);
     if (!files)
         return NULL;
     rts_wheel *file =
         rts_attempt_best_file(attempt, rts_files_of_build(files, attempt->torch->rocm), &requirement->spec);
     /* Without a version of its own in the requirement, an SDK package can only be this build's. */
     if (!file && (requirement->spec.n || !rts_eq(attempt->build.publisher, "therock")))
-        file = rts_attempt_best_file(attempt, &files->all, &requirement->spec);
+        file = rts_attempt_best_file(attempt, rts_files_all(files), &requirement->spec);
     if (file)
         return rts_attempt_open(attempt, file, rts_attempt_parts(attempt, file->name));
     rts_attempt_learn(attempt, requirement, files);
-    bool never = !files->all.n && rts_str_has(rts_s(requirement->name), "-device-");
+    bool never = !rts_files_all(files)->n && rts_str_has(rts_s(requirement->name), "-device-");
     rts_attempt_lose(attempt, never ? "gpu-arch-not-in-wheel" : "incomplete-index", "%s is missing", requirement->name);
     return NULL;
 }

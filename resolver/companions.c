@@ -32,23 +32,24 @@ rts_wheel *rts_attempt_best_file(rts_attempt *attempt, const rts_wheels *files, 
 }
 
 /* Where the label names no ROCm version, the directory is the build. */
-static rts_wheels of_this_build(const rts_attempt *attempt, const rts_files *files)
+static rts_wheels of_this_build(const rts_attempt *attempt, rts_files *files)
 {
     const rts_wheel *torch = attempt->torch;
     rts_wheels same = {0};
     if (rts_version_rocm(attempt->ctx, torch->version))
         return *rts_files_of_build(files, torch->rocm);
-    for (size_t i = 0; i < files->all.n; i++)
-        if (files->all.at[i]->version->local && !rts_version_rocm(attempt->ctx, files->all.at[i]->version) &&
-            rts_same_build(files->all.at[i], torch))
-            RTS_PUSH(attempt->ctx, same, files->all.at[i]);
+    for (size_t i = 0; i < rts_files_all(files)->n; i++)
+        if (rts_files_all(files)->at[i]->version->local &&
+            !rts_version_rocm(attempt->ctx, rts_files_all(files)->at[i]->version) &&
+            rts_same_build(rts_files_all(files)->at[i], torch))
+            RTS_PUSH(attempt->ctx, same, rts_files_all(files)->at[i]);
     return same;
 }
 
 static rts_pairing pairing_of(rts_attempt *attempt, const rts_wheels *companions, const char *name)
 {
     const rts_manifest *artifact = attempt->search->query->artifact;
-    const rts_files *torches = rts_attempt_files(attempt, "torch");
+    rts_files *torches = rts_attempt_files(attempt, "torch");
     rts_pairing pairing = {0};
     if (artifact) {
         RTS_PUSH(attempt->ctx, pairing.fitting, rts_wheels_get(&artifact->wheels, name));
@@ -72,7 +73,7 @@ rts_wheel *rts_attempt_companion(rts_attempt *attempt, size_t which)
 {
     const char *name = rts_trio[which];
     const rts_query *query = attempt->search->query;
-    const rts_files *files = rts_attempt_files(attempt, name);
+    rts_files *files = rts_attempt_files(attempt, name);
     if (!files)
         return NULL;
     rts_wheels companions = of_this_build(attempt, files);

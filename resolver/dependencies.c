@@ -75,8 +75,9 @@ static rts_wheel *find(resolution *r, const rts_requirement *requirement)
                      page->failure);
             return NULL;
         }
-        rts_wheel *wheel =
-            page ? newest(r, &rts_page_files(page, requirement->name, &r->plan->python)->all, requirement->name) : NULL;
+        rts_wheel *wheel = page ? newest(r, rts_files_all(rts_page_files(page, requirement->name, &r->plan->python)),
+                                         requirement->name)
+                                : NULL;
         if (wheel)
             return open_wheel(r, wheel);
     }

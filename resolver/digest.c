@@ -20,7 +20,7 @@ typedef struct {
     size_t links;
 } builder;
 
-static bool is_printable(char c) { return (unsigned char)c >= ' ' && c != 0x7f; }
+static bool is_printable(char c) { return ((unsigned char)c >= ' ') & (c != 0x7f); }
 
 static rts_buf *group_named(builder *b, rts_str name)
 {
@@ -53,12 +53,17 @@ static bool may_follow(const builder *b, rts_str href)
 static rts_str file_name(rts_str href, char room[256])
 {
     size_t n = 0;
-    for (rts_str s = rts_str_last(rts_str_cut(&href, '?'), "/"); s.n && n < 256;) {
-        unsigned byte = (unsigned char)*s.at;
-        s = rts_str_skip(s, 1);
-        if (byte == '%')
+    rts_str s = rts_str_last(rts_str_cut(&href, '?'), "/");
+    while (s.n && n < 256) {
+        size_t before = s.n;
+        rts_str plain = rts_str_cut(&s, '%');
+        unsigned byte = '%';
+        memcpy(room + n, plain.at, plain.n < 256 - n ? plain.n : 256 - n);
+        n = plain.n < 256 - n ? n + plain.n : 256;
+        if (plain.n < before && n < 256) {
             rts_str_eat_hex(&s, 2, 2, &byte);
-        room[n++] = (char)byte;
+            room[n++] = (char)byte;
+        }
     }
     return (rts_str){room, n};
 }
@@ -68,10 +73,10 @@ static bool add_link(void *data, const rts_link *link)
     builder *b = data;
     char room[256];
     rts_str href = link->href, name, version, tags;
+    unsigned char control = 0;
     for (size_t i = 0; i < href.n; i++)
-        if (!is_printable(href.at[i]))
-            return true;
-    if (href.n > LONGEST_LINK || !may_follow(b, href))
+        control |= !is_printable(href.at[i]);
+    if (control || href.n > LONGEST_LINK || !may_follow(b, href))
         return true;
     if (!rts_filename_split(file_name(href, room), &name, &version, &tags)) {
         if (!b->project &&

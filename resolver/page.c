@@ -106,36 +106,7 @@ rts_page *rts_page_load(rts_net *net, const char *url, const char *project, bool
     return page;
 }
 
-static void add_file(rts_ctx *ctx, rts_files *files, rts_wheel *wheel)
-{
-    rts_str key = rts_s(wheel->rocm ? wheel->rocm->text : wheel->version->text);
-    rts_wheels *build = rts_map_get(&files->by_build, key);
-    if (!build)
-        rts_map_put(ctx, &files->by_build, key, build = RTS_NEW(ctx, rts_wheels));
-    RTS_PUSH(ctx, *build, wheel);
-    RTS_PUSH(ctx, files->all, wheel);
-}
-
-static void read_section(const rts_page *page, rts_str lines, const char *project, rts_files *files)
-{
-    rts_ctx *ctx = page->net->ctx;
-    const char *base = rts_cache_get(&page->digest, ".base");
-    for (rts_str line; base && rts_str_line(&lines, &line);) {
-        rts_str link = rts_str_cut(&line, '\t'), sha256 = rts_str_cut(&line, '\t'), flags = rts_str_cut(&line, '\t');
-        rts_wheel *wheel = rts_wheel_from_filename(ctx, rts_url_filename(ctx, link));
-        if (!wheel || !rts_eq(wheel->name, project))
-            continue;
-        wheel->link = link;
-        wheel->base = base;
-        wheel->sha256 = sha256.n ? rts_dup_lower(ctx, sha256) : NULL;
-        wheel->yanked = rts_str_has(flags, "y");
-        wheel->has_metadata_file = rts_str_has(flags, "m");
-        wheel->requires_python = line.n ? rts_dup(ctx, line) : NULL;
-        add_file(ctx, files, wheel);
-    }
-}
-
-const rts_files *rts_page_files(rts_page *page, const char *project, const rts_python *python)
+rts_files *rts_page_files(rts_page *page, const char *project, const rts_python *python)
 {
     rts_ctx *ctx = page->net->ctx;
     const char *key = rts_fmt(ctx, "%s %d %d %d %d", project, (int)python->os, python->minor, python->free_threaded,
@@ -143,20 +114,14 @@ const rts_files *rts_page_files(rts_page *page, const char *project, const rts_p
     rts_files *files = rts_map_get(&page->files, rts_s(key));
     if (files)
         return files;
-    rts_map_put(ctx, &page->files, rts_s(key), files = RTS_NEW(ctx, rts_files));
+    files = rts_files_new(ctx, project, rts_cache_get(&page->digest, ".base"));
+    rts_map_put(ctx, &page->files, rts_s(key), files);
     for (size_t i = 0; page->state == RTS_READY && i < page->digest.sections.n; i++) {
         const rts_section *section = &page->digest.sections.at[i];
-        if (*section->name != '.' && is_wanted(python, section->name))
-            read_section(page, section->text, project, files);
+        if (*section->name != '.' && section->text.at && is_wanted(python, section->name))
+            rts_files_add(files, section->text.at);
     }
     return files;
-}
-
-const rts_wheels *rts_files_of_build(const rts_files *files, const rts_version *rocm)
-{
-    static const rts_wheels none;
-    const rts_wheels *build = rocm ? rts_map_get(&files->by_build, rts_s(rocm->text)) : NULL;
-    return build ? build : &none;
 }
 
 rts_strings rts_page_folders(const rts_page *page)

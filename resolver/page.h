@@ -24,11 +24,8 @@ void rts_links_read(rts_ctx *ctx, rts_str body, rts_link_reader *reader);
  * `project` NULL keeps every project's files. Returns why it is no page, or NULL. */
 const char *rts_page_digest(rts_net *net, rts_str body, const char *url, const char *project, rts_cache_entry *digest);
 
-/* The files of one project that one Python can use. */
-typedef struct {
-    rts_wheels all;
-    rts_map by_build; /* the text of a ROCm version -> rts_wheels */
-} rts_files;
+/* The files of one project that one Python can use. They are parsed as they are asked for. */
+typedef struct rts_files rts_files;
 
 typedef struct {
     rts_net *net;
@@ -45,9 +42,13 @@ typedef struct {
  * `python` NULL means every Python. */
 rts_page *rts_page_load(rts_net *net, const char *url, const char *project, bool must_exist, const rts_python *python);
 /* Of a page that is not pending. A minor version of 0 in `python` takes every Python of its OS. */
-const rts_files *rts_page_files(rts_page *page, const char *project, const rts_python *python);
+rts_files *rts_page_files(rts_page *page, const char *project, const rts_python *python);
 /* The files whose label, or else whose own version, is that ROCm version. Never NULL. */
-const rts_wheels *rts_files_of_build(const rts_files *files, const rts_version *rocm);
+const rts_wheels *rts_files_of_build(rts_files *files, const rts_version *rocm);
+const rts_wheels *rts_files_all(rts_files *files);
+rts_files *rts_files_new(rts_ctx *ctx, const char *project, const char *base);
+/* `lines` is a section of a digest. */
+void rts_files_add(rts_files *files, const char *lines);
 rts_strings rts_page_folders(const rts_page *page);
 /* Adds the Pythons, as "3.12" or "3.13t", that it has wheels for on `os`. */
 void rts_page_pythons(const rts_page *page, rts_os os, rts_strings *pythons);

@@ -54,7 +54,7 @@ static void add_candidates(rts_search *search, rts_index *index, rts_page *page,
     /* To explain, the builds for other Pythons are wanted too. */
     rts_python any = {.os = query->python.os};
     const rts_wheels *files =
-        &rts_page_files(page, "torch", query->libtorch || query->explain ? &any : &query->python)->all;
+        rts_files_all(rts_page_files(page, "torch", query->libtorch || query->explain ? &any : &query->python));
     for (size_t i = 0; i < files->n; i++) {
         rts_wheel *torch = files->at[i];
         /* PyTorch's pages also list CPU wheels. Without a label, only AMD's own directory vouches for one. */

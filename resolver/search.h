@@ -105,7 +105,7 @@ bool rts_attempt_drop_target(rts_attempt *attempt, const char *gfx, const char *
 void rts_attempt_note(rts_attempt *attempt, rts_severity severity, const char *code, const char *hint,
                       const char *message);
 /* NULL while the page is pending, or if it failed. */
-const rts_files *rts_attempt_files(rts_attempt *attempt, const char *project);
+rts_files *rts_attempt_files(rts_attempt *attempt, const char *project);
 /* A copy of the wheel with its address, size and contents; NULL until they are there. */
 rts_wheel *rts_attempt_open(rts_attempt *attempt, rts_wheel *wheel, unsigned wanted);
 /* closure.c */
@@ -117,7 +117,7 @@ rts_wheel *rts_attempt_best_file(rts_attempt *attempt, const rts_wheels *files, 
 /* shortcuts.c: rules a build out from pages, and opens early what it will probably need. */
 bool rts_attempt_foresee(rts_attempt *attempt);
 void rts_attempt_open_early(rts_attempt *attempt);
-void rts_attempt_learn(rts_attempt *attempt, const rts_requirement *missing, const rts_files *files);
+void rts_attempt_learn(rts_attempt *attempt, const rts_requirement *missing, rts_files *files);
 unsigned rts_attempt_parts(const rts_attempt *attempt, const char *name);
 /* proof.c */
 bool rts_attempt_prove(rts_attempt *attempt);

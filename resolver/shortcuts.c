@@ -7,14 +7,14 @@ static bool is_version_for(const rts_wheel *file, const rts_version *version)
     return version ? !rts_version_compare_public(file->version, version) : !file->rocm;
 }
 
-void rts_attempt_learn(rts_attempt *attempt, const rts_requirement *missing, const rts_files *files)
+void rts_attempt_learn(rts_attempt *attempt, const rts_requirement *missing, rts_files *files)
 {
     const rts_version *pin = rts_specifier_pin(&missing->spec), *rocm = attempt->torch->rocm;
     if (!pin || !rocm || (rts_version_compare(pin, rocm) && !rts_version_rocm(attempt->ctx, pin)))
         return;
     rts_lesson lesson = {missing->name, attempt->torch->version, rts_version_compare(pin, rocm) ? pin : NULL, NULL};
-    for (size_t i = 0; i < files->all.n; i++) {
-        const rts_wheel *each = files->all.at[i];
+    for (size_t i = 0; i < rts_files_all(files)->n; i++) {
+        const rts_wheel *each = rts_files_all(files)->at[i];
         const rts_version *build = each->rocm ? each->rocm : each->version;
         if (is_version_for(each, lesson.version) && (!lesson.oldest || rts_version_compare(build, lesson.oldest) < 0))
             lesson.oldest = build;
@@ -23,7 +23,7 @@ void rts_attempt_learn(rts_attempt *attempt, const rts_requirement *missing, con
         RTS_PUSH(attempt->ctx, attempt->index->lessons, lesson);
 }
 
-static bool build_has(const rts_attempt *attempt, const rts_files *files, const rts_version *version)
+static bool build_has(const rts_attempt *attempt, rts_files *files, const rts_version *version)
 {
     const rts_wheels *build = rts_files_of_build(files, attempt->torch->rocm);
     for (size_t i = 0; i < build->n; i++)
@@ -39,7 +39,7 @@ static bool heed(rts_attempt *attempt, const rts_lesson *lesson)
     if (!torch->rocm || rts_version_compare(torch->rocm, lesson->oldest) <= 0 ||
         (lesson->version && rts_version_compare_public(torch->version, lesson->torch)))
         return true;
-    const rts_files *files = rts_attempt_files(attempt, lesson->name);
+    rts_files *files = rts_attempt_files(attempt, lesson->name);
     return !files || build_has(attempt, files, lesson->version) ||
            rts_attempt_lose(attempt, "incomplete-index", "%s is missing", lesson->name);
 }
@@ -55,10 +55,10 @@ static bool has_device_wheels(rts_attempt *attempt)
         if (!optional && !attempt->index->names_devices)
             continue;
         const char *name = rts_fmt(attempt->ctx, "amd-torch-device-%s", targets.at[i]);
-        const rts_files *files = rts_attempt_files(attempt, name);
+        rts_files *files = rts_attempt_files(attempt, name);
         if (files && !build_has(attempt, files, attempt->torch->version) &&
             !rts_attempt_drop_target(attempt, targets.at[i],
-                                     files->all.n ? "incomplete-index" : "gpu-arch-not-in-wheel",
+                                     rts_files_all(files)->n ? "incomplete-index" : "gpu-arch-not-in-wheel",
                                      rts_fmt(attempt->ctx, "%s is missing", name)))
             return false;
     }
@@ -124,7 +124,7 @@ void rts_attempt_open_early(rts_attempt *attempt)
     if (!predict(attempt, &build, "rocm", build.rocm, &likely) ||
         !predict(attempt, &build, "torch", build.torch, &likely))
         return;
-    const rts_files *vision = NULL;
+    rts_files *vision = NULL;
     rts_page *page = search->query->wanted[RTS_TORCHVISION]
                          ? rts_index_page(search, attempt->index, "torchvision", &search->query->python)
                          : NULL;

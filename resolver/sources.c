@@ -233,7 +233,8 @@ static void visit_given(rts_search *search, visitor visit, void *data)
                 return;
             }
         rts_python other = {.os = python->os == RTS_OS_LINUX ? RTS_OS_WINDOWS : RTS_OS_LINUX};
-        if (rts_page_files(root, "torch", &any)->all.n || rts_page_files(root, "torch", &other)->all.n)
+        if (rts_files_all(rts_page_files(root, "torch", &any))->n ||
+            rts_files_all(rts_page_files(root, "torch", &other))->n)
             index->layout = RTS_LAYOUT_FLAT;
     }
     visit(search, &source, data);

@@ -54,7 +54,7 @@ static void pages(rts_ctx *ctx, rts_str input)
     rts_strings pythons = {0};
     if (rts_page_digest(&net, input, "https://host.invalid/simple/torch/", input.n % 2 ? "torch" : NULL, &page.digest))
         return;
-    const rts_wheels *files = &rts_page_files(&page, "torch", &python)->all;
+    const rts_wheels *files = rts_files_all(rts_page_files(&page, "torch", &python));
     rts_page_pythons(&page, RTS_OS_LINUX, &pythons);
     rts_page_folders(&page);
     for (size_t i = 0; i < files->n; i++) {
