@@ -6,6 +6,7 @@
 
 struct rts_catalog {
     const char *folder;
+    void *names_index;
     const rts_json *overrides[RTS_TABLE_COUNT];
     rts_records tables[RTS_TABLE_COUNT]; /* each ends with a NULL that `n` does not count */
 };
@@ -97,6 +98,12 @@ const rts_records *rts_catalog(rts_ctx *ctx, rts_table table)
     all.n--;
     ctx->catalog->tables[table] = all;
     return &ctx->catalog->tables[table];
+}
+
+void **rts_catalog_names_index(rts_ctx *ctx)
+{
+    rts_catalog(ctx, RTS_NAMES);
+    return &ctx->catalog->names_index;
 }
 
 const rts_json *rts_catalog_find(rts_ctx *ctx, rts_table table, const char *field, const char *value)

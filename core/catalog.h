@@ -27,6 +27,8 @@ typedef RTS_LIST(const rts_json *) rts_records;
 bool rts_catalog_open(rts_ctx *ctx);
 const rts_records *rts_catalog(rts_ctx *ctx, rts_table table);
 const rts_json *rts_catalog_find(rts_ctx *ctx, rts_table table, const char *field, const char *value);
+/* Where the detector keeps its index of the names table, which must go when the table does. */
+void **rts_catalog_names_index(rts_ctx *ctx);
 /* What is wrong with a record, or NULL. */
 const char *rts_catalog_check(rts_ctx *ctx, rts_table table, const rts_json *record);
 const char *rts_table_name(rts_table table);

@@ -82,7 +82,7 @@ static bool read_product(rts_ctx *ctx, rts_names *names, const char *text, rts_g
     return true;
 }
 
-static bool read_gpu(rts_ctx *ctx, rts_names **names, const char *text, rts_gpu *gpu)
+static bool read_gpu(rts_ctx *ctx, const char *text, rts_gpu *gpu)
 {
     rts_pci_function id;
     const char *gfx = rts_gfx_parse(ctx, rts_s(text));
@@ -101,8 +101,7 @@ static bool read_gpu(rts_ctx *ctx, rts_names **names, const char *text, rts_gpu 
                             "%s is not the ID of an AMD GPU, whose vendor is 1002", text);
         rts_gpu_set_id(ctx, gpu, id.device, id.revision, "option");
     } else {
-        *names = *names ? *names : rts_names_load(ctx);
-        return read_product(ctx, *names, text, gpu);
+        return read_product(ctx, rts_names_load(ctx), text, gpu);
     }
     return true;
 }
@@ -128,7 +127,6 @@ static rts_strings split_list(rts_ctx *ctx, const char *text)
 
 bool rts_detect_named_gpus(rts_ctx *ctx, rts_machine *machine)
 {
-    rts_names *names = NULL;
     if (!ctx->options.gpus.n)
         return true;
     machine->gpus.n = 0;
@@ -140,7 +138,7 @@ bool rts_detect_named_gpus(rts_ctx *ctx, rts_machine *machine)
             if (j && is_memory_size(rts_s(each.at[j])))
                 continue;
             rts_gpu *gpu = rts_gpu_new(ctx);
-            if (!read_gpu(ctx, &names, rts_text_quote(ctx, rts_str_strip(rts_s(each.at[j]), "\"' ")), gpu))
+            if (!read_gpu(ctx, rts_text_quote(ctx, rts_str_strip(rts_s(each.at[j]), "\"' ")), gpu))
                 return false;
             rts_gpu_complete(ctx, gpu);
             RTS_PUSH(ctx, machine->gpus, gpu);

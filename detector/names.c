@@ -91,6 +91,9 @@ static void add_spellings(rts_names *names, const rts_json *record, const char *
 
 rts_names *rts_names_load(rts_ctx *ctx)
 {
+    void **kept = rts_catalog_names_index(ctx);
+    if (*kept)
+        return *kept;
     rts_names *names = RTS_NEW(ctx, rts_names);
     names->ctx = ctx;
     RTS_EACH_RECORD (record, ctx, RTS_NAMES) {
@@ -103,7 +106,7 @@ rts_names *rts_names_load(rts_ctx *ctx)
             RTS_PUSH(ctx, names->spellings, key);
         }
     }
-    return names;
+    return *kept = names;
 }
 
 static bool take(const entry *found, size_t end, rts_name_match *match)

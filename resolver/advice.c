@@ -105,6 +105,10 @@ static void try_options(advice *a)
     if (given->rocm.n)
         suggest(a, &query, "drop --rocm");
     query = *given;
+    query.sources.n = 0;
+    if (given->sources.n)
+        suggest(a, &query, "drop --manifest");
+    query = *given;
     query.layout = RTS_LAYOUT_UNKNOWN;
     query.bare_url = false;
     if (given->layout || given->bare_url)
@@ -165,6 +169,11 @@ static void list_causes(advice *a)
         a->code = shown++ || rts_eq(each->code, "not-asked-for") ? a->code : each->code;
         rts_putf(&a->lines, "\ntorch %s%s: %s", each->builds.at[0],
                  each->builds.n > 1 ? rts_fmt(a->ctx, " and %u more", (unsigned)each->builds.n - 1) : "", each->reason);
+    }
+    for (size_t i = 0; i < search->query->sources.n && i < 4; i++) {
+        const rts_manifest *each = search->query->sources.at[i];
+        rts_putf(&a->lines, "\n%s allows torch%s with %sROCm%s", each->name, rts_specifier_text(a->ctx, &each->torch),
+                 each->rocm.n ? "" : "any ", rts_specifier_text(a->ctx, &each->rocm));
     }
     /* What was never built leaves no candidate to reject, but the catalog may know why. */
     RTS_EACH_RECORD (rule, a->ctx, RTS_RULES)

@@ -14,9 +14,9 @@ const char *rts_publisher_of(const rts_wheel *torch, rts_layout layout)
         return NULL;
     if (rts_str_eat(&label, "rocm") && rts_str_has(label, ".git"))
         return "radeon";
-    /* TheRock's versions have three numbers; PyTorch gave three only before ROCm 7. */
+    /* PyTorch's labels have had two numbers since ROCm 7, and TheRock's first release was 7.9. */
     if (rocm->parts > 2 && rocm->release[0] >= 7)
-        return "therock";
+        return rocm->release[0] == 7 && rocm->release[1] < 9 && !rts_version_is_pre(rocm) ? "radeon" : "therock";
     return rts_str_is(label, rocm->text) ? "pytorch" : NULL;
 }
 

@@ -20,6 +20,21 @@ static bool is_same_set(const rts_plan *a, const rts_plan *b)
            !rts_version_compare(a->members.at[0]->wheel->version, b->members.at[0]->wheel->version);
 }
 
+/* Each channel's sets stand together, by rank, in whatever order the Pythons bring them. */
+static size_t place_for(const rts_offers *offers, const rts_plan *plan)
+{
+    size_t place = offers->n;
+    for (size_t i = 0; i < offers->n; i++) {
+        const rts_plan *other = offers->at[i].plan;
+        if (other->channel != plan->channel && !rts_eq(other->channel, plan->channel))
+            continue;
+        if (rts_rank(plan->members.at[0]->wheel, other->members.at[0]->wheel) < 0)
+            return i;
+        place = i + 1;
+    }
+    return place;
+}
+
 static bool collect(rts_search *search, rts_plan *plan)
 {
     survey *s = search->collector;
@@ -29,15 +44,10 @@ static bool collect(rts_search *search, rts_plan *plan)
     while (at < offers->n && !is_same_set(offers->at[at].plan, plan))
         at++;
     if (at == offers->n) {
-        /* Another Python may have a set that ranks between those that are listed. */
-        RTS_PUSH(search->ctx, *offers, (rts_offer){plan, {0}});
-        for (size_t i = 0; i < at; i++) {
-            if (rts_eq(offers->at[i].plan->channel, plan->channel) &&
-                rts_rank(torch, offers->at[i].plan->members.at[0]->wheel) < 0) {
-                memmove(offers->at + i + 1, offers->at + i, (at - i) * sizeof *offers->at);
-                offers->at[at = i] = (rts_offer){plan, {0}};
-            }
-        }
+        at = place_for(offers, plan);
+        RTS_PUSH(search->ctx, *offers, (rts_offer){0});
+        memmove(offers->at + at + 1, offers->at + at, (offers->n - 1 - at) * sizeof *offers->at);
+        offers->at[at] = (rts_offer){plan, {0}};
     }
     if (!plan->libtorch)
         rts_strings_add(search->ctx, &offers->at[at].pythons, rts_python_name(search->ctx, &plan->python));

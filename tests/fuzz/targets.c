@@ -208,6 +208,7 @@ static void load_catalog(rts_ctx *ctx, void *unused)
     (void)unused;
     for (rts_table table = 0; table < RTS_TABLE_COUNT; table++)
         rts_catalog(ctx, table);
+    rts_names_load(ctx);
 }
 
 static void run_one(rts_ctx *ctx, void *input)
