@@ -160,7 +160,7 @@ bool rts_is_report(const char *text) { return strstr(text, "\"" FORMAT_KEY "\"")
 static const char *text_of(rts_ctx *ctx, const rts_json *object, const char *key)
 {
     const char *text = rts_json_str(object, key);
-    return text ? rts_text_quote(ctx, rts_s(text)) : NULL;
+    return text && *text ? rts_text_quote(ctx, rts_s(text)) : NULL;
 }
 
 static rts_known known_of(const rts_json *object, const char *key)

@@ -26,23 +26,21 @@ typedef struct {
     rts_ctx *ctx;
     rts_machine *machine;
     rts_names *names;
-    unsigned number;
+    unsigned number, command_line;
     rts_str line, previous; /* `previous` is empty after a command or a blank line */
     const char *evidence;   /* of this line, once it is needed */
 
     RTS_LIST(rts_sighting *) sightings;
     bool lists_gpus, order_is_masked_by_rocr, order_is_masked_by_hip;
 
-    /* The last command at a prompt, and whether this line is the first after it. */
-    const char *command;
-    bool first_output;
+    bool mentions_index;         /* the last URL was one of ROCm wheels */
+    bool first_output;           /* this line is the first after the command */
+    const char *command;         /* the last at a prompt */
     const char *install_command; /* the last that installs; empty if there was none */
-    rts_facts outdated;          /* errors from before the last change */
     rts_str asked;               /* the part of the command whose answer is still to come */
-    unsigned command_line;
-    rts_str headings;    /* the first row of a Markdown table */
-    rts_str awaited;     /* a package that a line ended with, whose version may follow */
-    bool mentions_index; /* a URL of ROCm wheels has been seen */
+    rts_facts outdated;          /* errors from before the last change */
+    rts_str headings;            /* the first row of a Markdown table */
+    rts_str awaited;             /* a package that a line ended with, whose version may follow */
 
     struct {
         bool open, complete, elided;

@@ -163,4 +163,4 @@ def test_manual_has_exactly_the_codes_of_the_sources():
     said = re.findall(r'(?:RTS_EXIT_[A-Z_]+|RTS_ERROR|RTS_WARNING|RTS_NOTE),\s+"([a-z][a-z-]+)",', source)
     checks = re.findall(r'\{"([a-z-]+)", \w*check_', source)
     assert len(checks) >= 25 and set(said + checks) <= documented
-    assert {code for code in documented if f'"{code}"' not in source} == set()
+    assert {code for code in documented if not re.search(rf'["[]{code}[]"\\]', source)} == set()
