@@ -1,5 +1,6 @@
 /* What pip and `uv pip` read: arguments, requirements and constraints. Never --extra-index-url, with
  * which either may prefer the default index's torch, or an impostor of `rocm`. */
+#include "core/os.h"
 #include "core/text.h"
 #include "plugins/formats.h"
 
