@@ -183,7 +183,7 @@ const rts_json *rts_json_next(const rts_json *item) { return item ? item->next :
 
 const char *rts_json_key(const rts_json *member) { return member && member->string ? member->string : ""; }
 
-const char *rts_json_text(const rts_json *value) { return cJSON_IsString(value) ? value->valuestring : NULL; }
+const char *rts_json_text(const rts_json *value) { return value && cJSON_IsString(value) ? value->valuestring : NULL; }
 
 const char *rts_json_str(const rts_json *object, const char *key) { return rts_json_text(rts_json_get(object, key)); }
 

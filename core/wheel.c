@@ -24,7 +24,7 @@ bool rts_filename_split(rts_str filename, rts_str *name, rts_str *version, rts_s
         int odd = ((unsigned char)((c | 32) - 'a') > 25) & ((unsigned char)(c - '0') > 9) & (c != '.') & (c != '_') &
                   (c != '-') & (c != '+') & (c != '!');
         unsafe |= (unsigned char)odd;
-        dashes += (unsigned char)(c == '-');
+        dashes = (unsigned char)(dashes + (c == '-'));
     }
     if (unsafe)
         return false;

@@ -94,8 +94,8 @@ static void copy_value(char *into, size_t room, rts_str value)
     into[value.n] = 0;
 }
 
-static size_t on_header(char *bytes, size_t size, size_t count,
-                        void *data) /* NOLINT(readability-non-const-parameter) */
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl gives the signature. */
+static size_t on_header(char *bytes, size_t size, size_t count, void *data)
 {
     transfer *t = data;
     rts_request *request = t->request;

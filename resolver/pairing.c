@@ -225,7 +225,7 @@ bool rts_pair_is_broken(rts_ctx *ctx, const rts_wheel *torch, const rts_wheel *c
     const rts_version *known, *v = companion->version;
     const rts_json *nearest = nearest_record(ctx, torch->version, &known);
     rts_strings listed = rts_json_strings(ctx, nearest, companion->name);
-    if (!listed.n || is_in_series_of(ctx, rts_pairing_of(ctx, torch->version, torch->rocm), companion) ||
+    if (!known || !listed.n || is_in_series_of(ctx, rts_pairing_of(ctx, torch->version, torch->rocm), companion) ||
         is_in_series_of(ctx, nearest, companion) || has_stable_abi(ctx, torch, companion))
         return false;
     const rts_version *expected = rts_version_parse(ctx, rts_s(listed.at[0]));

@@ -17,13 +17,17 @@ static void every_record_is_sound_and_sourced(rts_ctx *ctx)
         assert_non_null(rts_catalog_find(ctx, RTS_CHANNELS, "id", rts_json_str(release, "index")));
 }
 
+static rts_wheel *wheel_of(rts_ctx *ctx, const char *name, const char *version)
+{
+    return rts_wheel_new(ctx, name, rts_version_parse(ctx, rts_s(rts_fmt(ctx, "%s+rocm10.9.0", version))));
+}
+
 static rts_wheels wheels_of(rts_ctx *ctx, const char *name, const char *versions)
 {
     rts_strings each = rts_split(ctx, versions, " ");
     rts_wheels wheels = {0};
     for (size_t i = 0; i < each.n; i++)
-        RTS_PUSH(ctx, wheels,
-                 rts_wheel_new(ctx, name, rts_version_parse(ctx, rts_s(rts_fmt(ctx, "%s+rocm10.9.0", each.at[i])))));
+        RTS_PUSH(ctx, wheels, wheel_of(ctx, name, each.at[i]));
     return wheels;
 }
 
@@ -49,9 +53,10 @@ static void companions_pair_by_the_catalog_or_by_count(rts_ctx *ctx)
     };
     for (size_t i = 0; i < RTS_COUNT(rows); i++) {
         rts_wheels torches = wheels_of(ctx, "torch", rows[i][0]), companions = wheels_of(ctx, rows[i][1], rows[i][2]);
-        rts_pairing pairing = rts_pair(ctx, torches.at[0], &torches, &companions);
+        rts_wheel *torch = rts_wheels_get(&torches, "torch");
+        rts_pairing pairing = rts_pair(ctx, torch, &torches, &companions);
         assert_text(pairing.fitting.n ? rts_version_public(ctx, pairing.fitting.at[0]->version) : NULL, rows[i][3]);
-        assert_false(pairing.fitting.n && rts_pair_is_broken(ctx, torches.at[0], pairing.fitting.at[0]));
+        assert_false(pairing.fitting.n && rts_pair_is_broken(ctx, torch, pairing.fitting.at[0]));
     }
 }
 
@@ -62,8 +67,7 @@ static void pairs_of_other_series_are_broken(rts_ctx *ctx)
                                           {"2.10.0", "torchaudio", "2.11.0"},
                                           {"2.12.0", "torchaudio", "2.10.0"}};
     for (size_t i = 0; i < RTS_COUNT(rows); i++)
-        assert_true(rts_pair_is_broken(ctx, wheels_of(ctx, "torch", rows[i][0]).at[0],
-                                       wheels_of(ctx, rows[i][1], rows[i][2]).at[0]));
+        assert_true(rts_pair_is_broken(ctx, wheel_of(ctx, "torch", rows[i][0]), wheel_of(ctx, rows[i][1], rows[i][2])));
 }
 
 const unit_case rules_cases[] = {CASE(every_record_is_sound_and_sourced),
