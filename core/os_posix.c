@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <limits.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -55,11 +56,16 @@ const char *rts_os_proxy(rts_ctx *ctx, const char **bypass)
 
 rts_strings rts_os_identity(rts_ctx *ctx)
 {
-    char host[256] = "";
+    char host[256] = "", room[4096];
+    struct passwd entry, *user = NULL;
     gethostname(host, sizeof host - 1);
-    return rts_split(
-        ctx, rts_fmt(ctx, "%s %.*s %.*s", host, RTS_SHOW(rts_s(getenv("USER"))), RTS_SHOW(rts_s(getenv("LOGNAME")))),
-        " ");
+    getpwuid_r(getuid(), &entry, room, sizeof room, &user);
+    const char *words[] = {host, user ? user->pw_name : NULL, rts_env(ctx, "USER"), rts_env(ctx, "LOGNAME")};
+    rts_strings names = {0};
+    for (size_t i = 0; i < RTS_COUNT(words); i++)
+        if (words[i])
+            RTS_PUSH(ctx, names, rts_dup(ctx, rts_s(words[i])));
+    return names;
 }
 
 int rts_os_stat(rts_ctx *ctx, const char *path, rts_stat *found)
