@@ -43,13 +43,15 @@ static void constrain(rts_installer *installer, const char *variable, const char
 {
     rts_ctx *ctx = installer->ctx;
     rts_strings theirs = rts_split(ctx, rts_env(ctx, variable), " "), kept = {0};
-    if (!theirs.n && !installer->uv && !rts_guard_others(ctx, installer->python, &theirs))
+    if (!theirs.n && (installer->uv || !rts_guard_others(ctx, installer->python, &theirs)))
         return;
     for (size_t i = 0; i < theirs.n; i++)
         if (!rts_is_guard_file(theirs.at[i]))
             RTS_PUSH(ctx, kept, theirs.at[i]);
-    RTS_PUSH(ctx, kept, rts_url_of_path(ctx, pins));
-    RTS_PUSH(ctx, installer->environment, rts_fmt(ctx, "%s=%s", variable, rts_join(ctx, &kept, " ")));
+    if (!installer->uv)
+        RTS_PUSH(ctx, kept, rts_url_of_path(ctx, pins));
+    RTS_PUSH(ctx, installer->environment,
+             kept.n ? rts_fmt(ctx, "%s=%s", variable, rts_join(ctx, &kept, " ")) : variable);
 }
 
 bool rts_installer_open(rts_installer *installer, const rts_plan *plan)
