@@ -30,7 +30,13 @@ class Bench:
         self.program, self.folder, self.hosts, self.missed = program, folder, Hosts(), False
         self.index = self.hosts.url(NIGHTLY)
         self.env = {"PATH": os.environ["PATH"], "XDG_CACHE_HOME": str(folder / "cache"), "PIP_CONFIG_FILE": os.devnull}
-        self.env |= {"PIP_INDEX_URL": self.index, "UV_NO_CONFIG": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+        self.env |= {
+            "PIP_INDEX_URL": self.index,
+            "UV_DEFAULT_INDEX": self.index,
+            "https_proxy": self.hosts.origin,
+            "UV_NO_CONFIG": "1",
+            "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+        }
         self.ours = [
             program,
             "--gpu",
