@@ -28,9 +28,10 @@ static inline bool rts_is_one_of(char c, const char *set) { return c && strchr(s
 /* NULL gives the empty slice. */
 static inline rts_str rts_s(const char *text) { return text ? (rts_str){text, strlen(text)} : (rts_str){"", 0}; }
 static inline rts_str rts_str_head(rts_str s, size_t n) { return (rts_str){s.at, n < s.n ? n : s.n}; }
+/* A zeroed slice is an empty one too, and C allows no arithmetic on its null pointer. */
 static inline rts_str rts_str_skip(rts_str s, size_t n)
 {
-    return n < s.n ? (rts_str){s.at + n, s.n - n} : (rts_str){s.at + s.n, 0};
+    return n < s.n ? (rts_str){s.at + n, s.n - n} : (rts_str){s.n ? s.at + s.n : s.at, 0};
 }
 
 /* Whole strings. NULL equals nothing, not even NULL. */
