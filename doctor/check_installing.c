@@ -80,7 +80,7 @@ void rts_check_index(rts_exam *e)
             rts_found(e, RTS_ERROR, NULL,
                       "the index or the file is not there; these hosts answer 403 for \"absent\", not for \"log in\""),
             wanted && rts_eq(wanted->name, "torch") ? "http-error unsatisfied offered" : "http-error");
-    else if (rocm && rts_eq(wanted->name, "torch") && (pin->is_dev || rts_version_is_pre(rocm)) && offered &&
+    else if (pin && rocm && rts_eq(wanted->name, "torch") && (pin->is_dev || rts_version_is_pre(rocm)) && offered &&
              strstr(offered, "rocm"))
         rts_quote_symptoms(e, rts_found(e, RTS_ERROR, NULL, "the index no longer has the nightly torch %s", pin->text),
                            "unsatisfied offered");

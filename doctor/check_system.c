@@ -123,7 +123,7 @@ void rts_check_override(rts_exam *e)
                             variable->value);
     for (size_t i = 0; e->override && !finding && i < machine->gpus.n * 2; i++) {
         /* The selected GPUs come first; the override applies to the idle ones too. */
-        const rts_gpu *gpu = machine->gpus.at[i % machine->gpus.n];
+        const rts_gpu *gpu = machine->gpus.at[i < machine->gpus.n ? i : i - machine->gpus.n];
         bool idle = !gpu->hidden && gpu->state == RTS_GPU_PRESENT && !hip_mask(machine) &&
                     !rts_facts_get(&machine->variables, "ROCR_VISIBLE_DEVICES");
         if (!gpu->gfx || rts_eq(gpu->gfx, e->override) || !(i < machine->gpus.n ? gpu->selected : idle))
