@@ -5,12 +5,12 @@
 
 static const char *yes_or_no(bool holds) { return holds ? "yes" : "no"; }
 
-static rts_python python_of(rts_str *line)
+static rts_python python_of(rts_ctx *ctx, rts_str *line)
 {
     rts_python python = {0};
     uint64_t glibc = 0;
     rts_python_parse(rts_str_cut(line, ' '), &python);
-    python.os = rts_os_named(rts_str_cut(line, ' ').at);
+    python.os = rts_os_named(rts_dup(ctx, rts_str_cut(line, ' ')));
     rts_str_eat_number(line, &glibc);
     rts_str_cut(line, '\t');
     python.glibc_minor = (int)glibc;
@@ -56,7 +56,7 @@ static const char *answer(rts_ctx *ctx, rts_str line)
     }
     if (!rts_among(question, "tags requirement"))
         return about_versions(ctx, question, line);
-    rts_python python = python_of(&line);
+    rts_python python = python_of(ctx, &line);
     if (rts_str_is(question, "tags"))
         return yes_or_no(rts_tags_check(&python, line) == RTS_TAGS_FIT);
     rts_strings extras = rts_split(ctx, rts_dup(ctx, rts_str_cut(&line, '\t')), ",");
