@@ -147,6 +147,18 @@ class Bench:
                 f"ten times the {what}: memory", large[1] / small[1], 10, f"{large[1]:.1f} MiB, {small[1]:.1f} MiB"
             )
 
+    def awkward_pastes(self):
+        """Text that makes a reader look along the line, or back at what it has kept."""
+        units = ["Linux", "HIP_PATH=/opt/rocm", "torch 2.9.1+rocm6.4", "gfx1100 RX 7800 XT", "1.0+", "(a)", "[1;"]
+        units += ["> 10:00:00", "a friend", "kernel 6.8 to"]
+        sizes, pairs = (100_000, 1_000_000), []
+        for unit in [unit + gap for unit in units for gap in " \n"]:
+            for size in sizes:
+                (self.folder / f"{size}.txt").write_text("gfx1100\n" + unit * (size // len(unit)))
+            pairs.append(self.medians([[self.program, "doctor", "--offline", f"{size}.txt"] for size in sizes], 5))
+        small, large = max(pairs, key=lambda pair: pair[1] / pair[0])
+        self.compare("ten times an awkward paste: time, at worst", large, small, 10)
+
     def local(self):
         root = sysroot(self.folder / "root", RX_9070, RAPHAEL)
         self.compare(
@@ -175,7 +187,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(sys.argv[1], Path(folder))
         print("| Measure | Result | At most | Medians |\n|---|---|---|---|")
-        for part in (bench.selection, bench.broken_nights, bench.growth, bench.local):
+        for part in (bench.selection, bench.broken_nights, bench.growth, bench.awkward_pastes, bench.local):
             part()
     return bench.missed
 
