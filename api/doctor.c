@@ -143,6 +143,10 @@ static void write_repair(rts_job *job, const rts_diagnosis *diagnosis, const rts
     }
     const rts_package *torch = rts_machine_package(&shown, "torch");
     bool same = torch && !rts_version_compare(torch->wheel->version, plan->members.at[0]->wheel->version);
+    if (torch && !same && diagnosis->cure < RTS_CURE_REPLACE)
+        RTS_PUSH(ctx, job->result->actions,
+                 rts_fmt(ctx, "No whole set was found for torch %s%s, so the repair replaces it.",
+                         torch->wheel->version->text, ctx->options.offline ? " offline" : ""));
     for (size_t i = 0; i < shown.packages.n; i++) {
         const char *name = shown.packages.at[i]->wheel->name;
         /* pip replaces the others by itself, but leaves behind those whose names the new set lacks. */

@@ -132,6 +132,9 @@ static const entry *longest_at(const rts_names *names, rts_str *s, reach allowed
         for (size_t i = 0; i < word.n; i++)
             joined[n++] = rts_lower(word.at[i]);
         const entry *found = rts_map_get(&names->parts, (rts_str){joined, n});
+        /* "four MI210s"; a product's own S is a capital. */
+        if (!found && allowed == IN_PROSE && n > 4 && word.at[word.n - 1] == 's')
+            found = rts_map_get(&names->parts, (rts_str){joined, n - 1});
         if (found && found->reach <= allowed) {
             best = found;
             *length = n;

@@ -7,13 +7,16 @@ static const rts_requirement *unsatisfied(rts_exam *e)
     return text ? rts_requirement_parse(e->ctx, rts_s(text)) : NULL;
 }
 
-/* The Pythons that the catalog's releases have for this OS and these GPUs. */
+/* The Pythons that the catalog's releases have for this OS and these GPUs, on the index in use if it is known. */
 static rts_strings served_pythons(rts_exam *e)
 {
     rts_strings served = {0};
+    const char *index = rts_facts_value(&e->machine->symptoms, "index");
+    bool any_index = !rts_catalog_find(e->ctx, RTS_RELEASES, "index", index);
     for (rts_python python = {.major = 3, .minor = 6, .micro = -1}; python.minor < 30; python.minor++) {
         RTS_EACH_RECORD (release, e->ctx, RTS_RELEASES) {
             bool fits = e->machine->python.os != RTS_OS_WINDOWS || rts_json_get(release, "gfx");
+            fits &= any_index || rts_eq(index, rts_json_str(release, "index"));
             if (e->targets.n && rts_json_str(rts_target(e->ctx, e->targets.at[0]), "family"))
                 fits &= rts_json_matches(release, "gfx", e->targets.at[0]) ||
                         rts_json_matches(release, "linux_gfx", e->targets.at[0]);

@@ -64,7 +64,7 @@ void rts_check_placeholder(rts_exam *e)
     }
     if (wanted && rts_eq(rts_facts_value(&e->machine->symptoms, "offered"), "0.1.0"))
         rts_quote_symptoms(e,
-                           rts_found(e, RTS_ERROR, NULL,
+                           rts_found(e, RTS_ERROR, "install the whole set from AMD's index, with --index-url",
                                      "%s was sought on the default index, which has only a placeholder of that name",
                                      wanted),
                            "unsatisfied offered");
@@ -74,6 +74,17 @@ void rts_check_placeholder(rts_exam *e)
             rts_found(e, RTS_ERROR, NULL,
                       "AMD's `rocm` package is missing, or the default index's placeholder stands in its place"),
             "no-sdk");
+}
+
+/* No set holds an extension, so installing one again would not help. */
+static rts_finding *blame_extension(rts_exam *e, const char *name, const char *message)
+{
+    rts_cure before = e->diagnosis.cure;
+    rts_finding *finding = rts_found(
+        e, RTS_ERROR, rts_fmt(e->ctx, "run `pip uninstall %s`, and install a ROCm build of it if there is one", name),
+        "%s", message);
+    e->diagnosis.cure = before;
+    return finding;
 }
 
 void rts_check_non_rocm_companion(rts_exam *e)
@@ -90,19 +101,20 @@ void rts_check_non_rocm_companion(rts_exam *e)
             !(rts_starts(label, "cu") || rts_starts(label, "cpu") || each->links_cuda || each->from_default_index ||
               unlabelled))
             continue;
-        rts_finding *finding =
-            rts_found(e, RTS_ERROR,
-                      rts_eq(role, "extension")
-                          ? rts_fmt(e->ctx, "run `pip uninstall %s`, and install a ROCm build of it if there is one",
-                                    each->wheel->name)
-                          : NULL,
-                      "%s %s was not built for ROCm, as this torch was", each->wheel->name, version_of(each));
+        const char *message =
+            rts_fmt(e->ctx, "%s %s was not built for ROCm, as this torch was", each->wheel->name, version_of(each));
+        rts_finding *finding = rts_eq(role, "extension") ? blame_extension(e, each->wheel->name, message)
+                                                         : rts_found(e, RTS_ERROR, NULL, "%s", message);
         rts_quote_symptoms(e, quote_both(e, finding, each), "cuda-library nms audio-abi");
     }
     bool all_rocm = rts_machine_package(machine, "torchvision") && rts_machine_package(machine, "torchaudio") &&
                     machine->packages_complete && !rts_machine_package(machine, "xformers") &&
                     !rts_machine_package(machine, "vllm");
-    if (rts_unexplained(e, "cuda-library") && e->is_rocm != RTS_NO && !all_rocm)
+    if (!rts_unexplained(e, "cuda-library") || e->is_rocm == RTS_NO || all_rocm)
+        return;
+    if (rts_seen(e, "xformers"))
+        rts_quote_symptoms(e, blame_extension(e, "xformers", "xformers was built for CUDA"), "cuda-library");
+    else
         rts_quote_symptoms(e,
                            rts_found(e, RTS_ERROR,
                                      "reinstall the package that the traceback names from a ROCm build, or remove it",

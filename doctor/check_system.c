@@ -88,9 +88,13 @@ void rts_check_kfd(rts_exam *e)
             trouble = "the GPU is denied to this container";
     if (machine->wsl == RTS_YES || machine->python.os == RTS_OS_WINDOWS)
         return;
+    const char *hint =
+        rts_ends(trouble, "is missing") || rts_seen(e, "kfd-absent")
+            ? "give a container `--device /dev/kfd --device /dev/dri`; on the host, load the amdgpu driver"
+            : NULL;
     if (trouble || rts_seen(e, "kfd"))
         rts_quote_symptoms(e,
-                           rts_found(e, RTS_ERROR, NULL, "the GPU's device files cannot be opened%s%s",
+                           rts_found(e, RTS_ERROR, hint, "the GPU's device files cannot be opened%s%s",
                                      trouble ? ": " : "", trouble ? trouble : ""),
                            "kfd " NO_GPU);
     else if (rts_unexplained(e, e->is_rocm == RTS_YES ? NO_GPU : "no-gpu") && machine->variables_complete != RTS_YES &&

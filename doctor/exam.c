@@ -193,7 +193,7 @@ static const char *what_to_ask(const rts_exam *e)
     if (!machine->origin ||
         (machine->variables_complete == RTS_YES && machine->packages_complete && machine->gpus_complete))
         return rts_was_found(e, "unexplained-error") && machine->origin ? "rocm-torch-select doctor --run" : NULL;
-    if (follow_up(e))
+    if (follow_up(e) && !machine->device_trouble)
         return follow_up(e);
     if (!knows_gpu && !machine->gpus_complete && machine->python.os)
         return machine->python.os == RTS_OS_WINDOWS ? "pnputil /enum-devices /class Display"
@@ -233,7 +233,7 @@ bool rts_is_examinable(const rts_machine *machine)
 {
     bool fails = false;
     for (size_t i = 0; i < machine->symptoms.n; i++)
-        fails |= !rts_among(rts_s(machine->symptoms.at[i].name), "attention index-family");
+        fails |= !rts_among(rts_s(machine->symptoms.at[i].name), "attention index index-family");
     return fails || machine->gpus.n || machine->gpus_complete || machine->packages.n || machine->packages_complete ||
            machine->variables.n || machine->system_rocm.n || machine->torch_has_hip;
 }

@@ -136,12 +136,13 @@ bool rts_read_install_log(rts_paste *p)
         rts_paste_package(p, name, rts_str_strip(rts_str_last(s, "("), ")"), NULL);
     } else if (rts_str_eat(&s, "Downloading ") || rts_str_eat(&s, "Using cached ")) {
         fetched(p, rts_str_word(&s));
+        return !rts_is_personal(p->line);
     } else if (rts_glob("*nstalled * package* in *", s.at) || rts_str_is(s, "diff")) {
         p->in_uv_changes = true;
     } else {
         for (size_t i = 0; i < RTS_COUNT(passing); i++)
             if (rts_starts(s.at, passing[i]))
-                return true;
+                return !rts_is_personal(s);
         return p->in_uv_changes = read_uv_change(p);
     }
     return true;

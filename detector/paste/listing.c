@@ -195,7 +195,8 @@ static bool read_row(rts_paste *p)
     /* "ROCm 6.4" is the system's, or the label's; the package is written in lower case, in a list. */
     if (rts_str_iis(name, "rocm") && (!rts_str_is(name, "rocm") || !(aligned || p->listing.rows || *p->line.at == '|')))
         return false;
-    if ((third.n && !aligned) || rts_among(name, "python kernel vision audio") || !add_row(p, name, version, NULL))
+    if ((third.n && (!aligned || rts_is_complaint(p->line))) || rts_among(name, "python kernel vision audio") ||
+        !add_row(p, name, version, NULL))
         return false;
     read_conda_build(p, name, third);
     return !rts_str_ihas(s, "radeon") && !rts_str_ihas(third, "on");

@@ -4,16 +4,16 @@
 enum { LONGEST_EVIDENCE = 1024 };
 
 static bool (*const readers[])(rts_paste *) = {
-    rts_read_prompt,      rts_read_progress,  rts_read_system,       rts_read_access,           rts_read_errors,
-    rts_read_lspci,       rts_read_variables, rts_read_runtime_list, rts_read_windows_adapters, rts_read_collect_env,
-    rts_read_install_log, rts_read_listing,   rts_read_prose,
+    rts_read_prompt,      rts_read_progress,    rts_read_system,    rts_read_access,       rts_read_errors,
+    rts_read_recovery,    rts_read_lspci,       rts_read_variables, rts_read_runtime_list, rts_read_windows_adapters,
+    rts_read_collect_env, rts_read_install_log, rts_read_listing,   rts_read_prose,
 };
 
 const char *rts_paste_evidence(rts_paste *p)
 {
     if (!p->evidence)
-        p->evidence =
-            rts_fmt(p->ctx, "line %u: %s", p->number, rts_text_quote(p->ctx, rts_str_head(p->line, LONGEST_EVIDENCE)));
+        p->evidence = rts_fmt(p->ctx, "line %u: %s", p->number,
+                              rts_text_quote(p->ctx, rts_str_head(p->written, LONGEST_EVIDENCE)));
     return p->evidence;
 }
 
@@ -52,7 +52,8 @@ static void show(rts_paste *p, rts_str line, bool (*const *each)(rts_paste *), s
 {
     const char *command = p->command, *awaited = p->awaited.at;
     p->evidence = NULL;
-    p->line = line;
+    p->written = line;
+    p->line = line = rts_paste_without_asides(p, line);
     for (size_t i = 0; line.n && i < count && !each[i](p);)
         i++;
     if (line.n && p->awaited.at == awaited)
@@ -93,11 +94,12 @@ static void read_lines(rts_paste *p, const char *text, bool (*const *each)(rts_p
     }
 }
 
-rts_machine *rts_read_paste(rts_ctx *ctx, const char *text, const char *name)
+static rts_machine *read_paste(rts_ctx *ctx, const char *text, const char *name, bool keeps_asides, bool *has_asides)
 {
     rts_paste p = {.ctx = ctx,
                    .machine = rts_machine_new(ctx),
                    .names = rts_names_load(ctx),
+                   .keeps_asides = keeps_asides,
                    .command = "",
                    .install_command = "",
                    .previous = rts_s("")};
@@ -106,13 +108,24 @@ rts_machine *rts_read_paste(rts_ctx *ctx, const char *text, const char *name)
     rts_listing_end(&p);
     rts_settle_access(&p);
     rts_merge_sightings(&p);
+    *has_asides = p.has_asides;
     return p.machine;
+}
+
+rts_machine *rts_read_paste(rts_ctx *ctx, const char *text, const char *name)
+{
+    bool has_asides;
+    rts_machine *machine = read_paste(ctx, text, name, false, &has_asides);
+    /* One who tells of no machine but a colleague's is asking about that one. */
+    if (has_asides && !machine->gpus.n && !machine->packages.n)
+        machine = read_paste(ctx, text, name, true, &has_asides);
+    return machine;
 }
 
 void rts_read_symptoms(rts_ctx *ctx, rts_machine *machine, const char *text)
 {
     static bool (*const only_errors[])(rts_paste *) = {rts_read_errors};
-    rts_paste p = {.ctx = ctx, .machine = machine, .command = "", .previous = rts_s("")};
+    rts_paste p = {.ctx = ctx, .machine = machine, .keeps_asides = true, .command = "", .previous = rts_s("")};
     read_lines(&p, text, only_errors, 1);
 }
 

@@ -28,7 +28,9 @@ typedef struct {
     rts_names *names;
     unsigned number, command_line;
     rts_str line, previous; /* `previous` is empty after a command or a blank line */
+    rts_str written;        /* the line with its asides */
     const char *evidence;   /* of this line, once it is needed */
+    bool has_asides, keeps_asides;
 
     RTS_LIST(rts_sighting *) sightings;
     bool lists_gpus, order_is_masked_by_rocr, order_is_masked_by_hip;
@@ -75,6 +77,12 @@ typedef struct {
 rts_str rts_paste_clean(char *line, size_t n);
 /* Whether `next` begins with the rest of the last word of `line`. */
 bool rts_paste_continues(rts_str line, rts_str next);
+/* The line, with blanks for what it says of other people's machines, hearsay and plans. */
+rts_str rts_paste_without_asides(rts_paste *p, rts_str line);
+/* Whether it is an installer's complaint, whose versions are only wanted. */
+bool rts_is_complaint(rts_str line);
+/* Whether a person wrote it, though it may begin like a tool's output. */
+bool rts_is_personal(rts_str line);
 /* "torch-2.9.1+rocm6.4": the version begins at the last dash. */
 bool rts_split_dashed(rts_str word, rts_str *name, rts_str *version);
 
@@ -96,6 +104,7 @@ rts_str rts_paste_word(rts_str *s);
 
 bool rts_read_prompt(rts_paste *p);
 bool rts_read_progress(rts_paste *p);
+bool rts_read_recovery(rts_paste *p);
 void rts_paste_availability(rts_paste *p, rts_known available);
 /* Something has changed, so those of the space-separated symptoms that were seen before no longer count. */
 void rts_paste_outdate(rts_paste *p, const char *symptoms);
@@ -106,7 +115,7 @@ bool rts_paste_tells_of_upgrade(const rts_paste *p);
 void rts_paste_torch_replaced(rts_paste *p, const rts_version *before, const rts_version *now);
 bool rts_read_access(rts_paste *p);
 void rts_settle_access(rts_paste *p);
-/* The family in the URL of an index. */
+/* Which of the catalog's indexes a URL leads to, and its family. */
 void rts_read_index(rts_paste *p, rts_str url);
 bool rts_read_variables(rts_paste *p);
 void rts_read_assignments(rts_paste *p, rts_str text);

@@ -31,13 +31,20 @@ void rts_paste_torch_replaced(rts_paste *p, const rts_version *before, const rts
         rts_facts_remove(&p->machine->symptoms, "went-back");
 }
 
-static bool says(const rts_paste *p, const char *phrases)
+static rts_str sentence_at(rts_str line, size_t at)
+{
+    for (size_t end; (end = rts_str_find(line, ". ")) < at; at -= end + 1)
+        line = rts_str_skip(line, end + 1);
+    return rts_str_head(line, rts_str_find(line, ". "));
+}
+
+static bool says(rts_str text, const char *phrases)
 {
     for (rts_str rest = rts_s(phrases); rest.n;) {
         char phrase[32] = {0};
         rts_str each = rts_str_head(rts_str_cut(&rest, '|'), sizeof phrase - 1);
         memcpy(phrase, each.at, each.n);
-        if (rts_str_ihas(p->line, phrase))
+        if (rts_str_ihas(text, phrase))
             return true;
     }
     return false;
@@ -45,7 +52,7 @@ static bool says(const rts_paste *p, const char *phrases)
 
 bool rts_paste_tells_of_upgrade(const rts_paste *p)
 {
-    return says(p, "upgrad|updat|install -U") || rts_str_ihas(p->previous, "upgrad");
+    return says(p->line, "upgrad|updat|install -U") || rts_str_ihas(p->previous, "upgrad");
 }
 
 /* What torch answers when it is asked for a GPU, at a prompt or in words. */
@@ -79,14 +86,32 @@ bool rts_read_progress(rts_paste *p)
     rts_facts *symptoms = &p->machine->symptoms;
     rts_paste_availability(p, availability(p));
     if (p->outdated.n &&
-        says(p, "same error|same crash|same result|still fail|still get|still crash|no change|not help|n't help")) {
+        says(p->line,
+             "same error|same crash|same result|still fail|still get|still crash|no change|not help|n't help")) {
         for (size_t i = 0; i < p->outdated.n; i++)
             rts_facts_set(p->ctx, symptoms, p->outdated.at[i].name, p->outdated.at[i].value,
                           p->outdated.at[i].evidence);
         p->outdated.n = 0;
-    } else if (symptoms->n && says(p, "works now|working now|now works|now it works|that fixed it|this fixed it") &&
-               !says(p, "not |n't |nothing|but ")) {
+    }
+    return false;
+}
+
+bool rts_read_recovery(rts_paste *p)
+{
+    static const char *const phrases[] = {"works now",     "working now",     "now works",
+                                          "now it works",  "works fine now",  "that fixed it",
+                                          "this fixed it", "has been stable", "stable since"};
+    rts_str line = p->line;
+    for (size_t i = 0; p->machine->symptoms.n && i < RTS_COUNT(phrases); i++) {
+        rts_str rest = line;
+        if (!rts_str_seek(&rest, phrases[i]) || says(sentence_at(line, line.n - rest.n), "not |n't |nothing|but "))
+            continue;
         rts_paste_outdate(p, OF_PACKAGES " " OF_ACCESS " memory-fault system-rocm");
+        /* What the line goes on to tell is new. */
+        p->line = rest;
+        rts_read_errors(p);
+        p->line = line;
+        break;
     }
     return false;
 }

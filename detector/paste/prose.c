@@ -4,10 +4,10 @@
 /* Whether the words just before say that this is not the GPU at hand. */
 static bool is_another_machine(rts_str before)
 {
-    static const char *const cues[] = {"old ",       "previous",   "used to ",      "upgraded from", "switched from",
-                                       "moved from", "went from",  "coming from",   "replaced ",     "friend",
-                                       "colleague",  "instead of", "other machine", "other box",     "other pc",
-                                       "unlike ",    "not a",      "sold "};
+    static const char *const cues[] = {"old ",          "previous",   "used to ",      "upgraded from",
+                                       "switched from", "moved from", "went from",     "coming from",
+                                       "replaced ",     "instead of", "other machine", "other box",
+                                       "other pc",      "unlike ",    "not a",         "sold "};
     before = rts_str_last(rts_str_skip(before, before.n > 48 ? before.n - 48 : 0), ".,;");
     rts_str last = rts_str_last(rts_str_trim(before), " (");
     if (rts_str_iis(last, "not"))

@@ -30,6 +30,12 @@ void rts_read_index(rts_paste *p, rts_str url)
         rts_starts(url.at, "github.com") || rts_str_has(url, "docs"))
         return;
     rts_facts_remove(&p->machine->symptoms, "index-family");
+    const char *folder = rts_fmt(p->ctx, "%.*s/", RTS_SHOW(url));
+    RTS_EACH_RECORD (index, p->ctx, RTS_CHANNELS) {
+        rts_str known = rts_s(rts_json_str(index, "url"));
+        if (rts_str_seek(&known, "://") && rts_starts(folder, known.at))
+            rts_paste_symptom(p, "index", rts_json_str(index, "id"));
+    }
     while (url.n) {
         rts_str part = rts_str_cut(&url, '/');
         const char *family = rts_starts(part.at, "gfx") ? rts_family_named(p->ctx, rts_dup(p->ctx, part)) : NULL;
@@ -71,6 +77,18 @@ static bool is_kernel_release(rts_str word, rts_str previous, rts_str rest)
                : rts_str_iis(rts_paste_word(&rest), "kernel") && !rts_str_iis(previous, "rocm");
 }
 
+/* "from 6.16.8 to 6.18.9", "on kernel 6.16.8 it hung; I'm on 6.18.9 now". */
+static void read_later_kernel(rts_paste *p, rts_str rest)
+{
+    rest = rts_str_head(rest, 300);
+    for (rts_str word, previous = rts_s(""); (word = rts_paste_word(&rest)).n; previous = word) {
+        if (rts_among(word, "rocm hip driver mesa kernel need needs should will would if whether must"))
+            return;
+        if (rts_among(previous, "to on") && word.n > 3 && word.at[1] == '.' && !rts_str_has(word, "+rocm"))
+            rts_paste_kernel(p, *word.at > '4' ? word : rts_s(""));
+    }
+}
+
 static void read_word(rts_paste *p, rts_str word, rts_str rest, rts_str previous)
 {
     rts_machine *machine = p->machine;
@@ -78,7 +96,9 @@ static void read_word(rts_paste *p, rts_str word, rts_str rest, rts_str previous
     if (rts_among(word, "python cpython") && !rts_among(previous, "requires require supports needs only for")) {
         rts_paste_python(p, rts_among(next, "version is") ? rts_str_strip(after, " :") : rts_str_strip(rest, " :|`"));
     } else if (rts_among(word, "kernel")) {
-        rts_paste_kernel(p, rts_among(next, "version is release linux") ? rts_paste_word(&after) : next);
+        rts_paste_kernel(p, rts_among(next, "version is release linux from to") ? rts_paste_word(&after) : next);
+        if (machine->kernel && machine->kernel_evidence == p->evidence)
+            read_later_kernel(p, after);
     } else if (rts_among(word, "wsl wsl2") && !rts_among(previous, "not no without than or")) {
         machine->wsl = RTS_YES;
         machine->python.os = RTS_OS_LINUX;
@@ -91,7 +111,8 @@ static void read_word(rts_paste *p, rts_str word, rts_str rest, rts_str previous
         if (rts_among(word, "linux ubuntu fedora debian arch nixos cachyos manjaro opensuse rhel") &&
             (!rts_str_iis(word, "arch") || rts_str_iis(next, "linux")))
             machine->python.os = RTS_OS_LINUX;
-        else if (rts_among(word, "windows win10 win11 win32") || rts_glob("Windows-1*", word.at))
+        else if (rts_among(word, "windows win10 win11 win32") || rts_glob("Windows-1*", word.at) ||
+                 rts_among(word, "platform=windows system=windows") || (word.n > 3 && rts_starts(word.at + 1, ":\\")))
             machine->python.os = RTS_OS_WINDOWS;
     }
 }

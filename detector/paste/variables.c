@@ -54,6 +54,28 @@ static bool says_not(rts_str before)
     return rts_starts(before.at, "No ") || rts_starts(before.at, "#") || rts_str_iis(rts_str_head(before, 4), "rem ");
 }
 
+/* "A guide says to set it. I haven't." */
+static bool is_declined(rts_str after)
+{
+    static const char *const phrases[] = {"I haven't,", "I haven't.",   "I have not,", "I have not.", "I didn't,",
+                                          "I didn't.",  "I did not,",   "I did not.",  "n't set it",  "not set it",
+                                          "n't done",   "n't tried it", "never set"};
+    after = rts_str_head(after, 120);
+    for (size_t i = 0; i < RTS_COUNT(phrases); i++)
+        if (rts_str_ihas(rts_str_head(after, rts_str_find(after, "_")), phrases[i]))
+            return true;
+    return false;
+}
+
+/* "With HSA_OVERRIDE_GFX_VERSION=10.3.0 it works." */
+static bool is_said_to_work(rts_str after)
+{
+    after = rts_str_strip(rts_str_head(after, 60), " `,");
+    rts_str_eat(&after, "set ");
+    rts_str_eat(&after, "and ");
+    return rts_among(rts_paste_word(&after), "it everything all") && rts_among(rts_paste_word(&after), "works runs");
+}
+
 /* Moves past what stands between a name and its value, short of a plain "=". False if no value follows. */
 static bool eat_link(rts_str *s, bool begins_line)
 {
@@ -95,10 +117,12 @@ void rts_read_assignments(rts_paste *p, rts_str text)
         bool plausible = value && !remark && !rts_among(rts_s(value), "none unset not null") &&
                          (is_path || rts_is_digit(*value) || (*value == '-' && value[1]) ||
                           (*value ? tight : (tight || quoted) && !empty_is_unset));
-        if (says_not(before) || (tight && !plausible))
+        if (says_not(before) || is_declined(s) || (tight && !plausible))
             assign(p, name, NULL);
         else if (plausible)
             assign(p, name, value);
+        if (plausible && rts_eq(name, "HSA_OVERRIDE_GFX_VERSION") && is_said_to_work(s))
+            rts_paste_outdate(p, "no-kernel");
     }
 }
 

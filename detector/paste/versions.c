@@ -58,15 +58,25 @@ static bool read_columns(rts_paste *p)
     return any;
 }
 
-/* Complaints name versions that are only wanted. Reads those that are there, and says if the line was one. */
+bool rts_is_complaint(rts_str line)
+{
+    static const char *const cues[] = {" requires ",         " depends on",     "user requested", "we can conclude",
+                                       "can't be installed", "only has wheels", "has no wheels",  "are available for"};
+    for (size_t i = 0; i < RTS_COUNT(cues); i++)
+        if (rts_str_has(line, cues[i]))
+            return true;
+    return false;
+}
+
+/* Reads the versions that a complaint says are there, and says if the line was one. */
 static bool read_complaint(rts_paste *p)
 {
-    static const char *const cues[] = {" requires ",      " depends on ",       "user requested",
-                                       "we can conclude", "can't be installed", "only has wheels"};
     rts_str rest = p->line, have = rest, first = rts_paste_word(&rest);
     if (rts_str_seek(&have, "(you have ")) {
         if (is_package(p->ctx, first))
             record(p, first, rts_paste_word(&have));
+        else if (rts_str_iis(first, "python"))
+            rts_paste_python(p, have);
         return true;
     }
     if (rts_str_seek(&have, "but you have ")) {
@@ -77,10 +87,7 @@ static bool read_complaint(rts_paste *p)
             record(p, other, rts_paste_word(&have));
         return true;
     }
-    for (size_t i = 0; i < RTS_COUNT(cues); i++)
-        if (rts_str_has(p->line, cues[i]))
-            return true;
-    return rts_str_has(p->line, "install ") && rts_str_has(p->line, "==");
+    return rts_is_complaint(p->line) || (rts_str_has(p->line, "install ") && rts_str_has(p->line, "=="));
 }
 
 void rts_read_versions(rts_paste *p)
@@ -92,13 +99,15 @@ void rts_read_versions(rts_paste *p)
     bool of_torch = !rts_str_has(rest, "==") && !rts_facts_get(&p->machine->symptoms, "unsatisfied");
     bool upgraded = rts_paste_tells_of_upgrade(p);
     for (rts_str word; (word = rts_paste_word(&rest)).n; previous = word) {
-        rts_str_drop_suffix(&word, ".dist-info");
+        bool is_folder = rts_str_drop_suffix(&word, ".dist-info");
         rts_str version = word, head = rts_str_take_until(&version, "=:"), dashed_name, dashed_version;
         rts_str_drop_suffix(&head, ".__version__");
-        if (rts_str_has(word, "+") && rts_split_dashed(word, &dashed_name, &dashed_version)) {
+        if ((is_folder || rts_str_has(word, "+")) && rts_split_dashed(word, &dashed_name, &dashed_version)) {
             head = dashed_name;
             version = dashed_version;
         }
+        if (is_folder && rts_paste_package(p, rts_str_last(head, "/\\"), version, NULL))
+            continue;
         if (is_package(p->ctx, head)) {
             of_torch &= rts_eq(project_of(p->ctx, head), "torch");
             name = rts_among(previous, "want wants need needs try to install for than pins") ? rts_s("") : head;
@@ -110,7 +119,9 @@ void rts_read_versions(rts_paste *p)
                         : !rts_among(previous, "want need try install than"))) {
             name = rts_s("torch");
         }
-        if (!name.n || !word.n || rts_among(word, "version is was now from = == - at :"))
+        if (!name.n || !word.n ||
+            rts_among(word, "version is was now from = == - at : still on stays stayed stuck remains currently only "
+                            "reports shows says"))
             continue;
         record(p, name, word);
         name.n = 0;

@@ -137,7 +137,7 @@ def test_faults_outside_the_packages(shell, venv, hosts):
     assert faults(shell, (*wsl, "--gpu", "gfx1201")) == ["wsl-runtime"]
     (alone[-1] / "dev/kfd").unlink()
     assert faults(shell, alone) == ["kfd-access"]
-    assert "usermod" in shell.run("doctor --fix --yes", *alone, status=1).out
+    assert "load the amdgpu driver" in shell.run("doctor --fix --yes", *alone, status=1).out
     assert venv.installed() == installed
 
 

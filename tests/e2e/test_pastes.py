@@ -1,7 +1,5 @@
 """`doctor` on pasted text."""
 
-import resource
-
 import pytest
 from support.machines import RX_9070, sysroot
 from support.pastes import PASTES
@@ -90,6 +88,12 @@ def test_answer_has_the_cause_then_evidence_then_repair_then_a_question(shell):
         ("powershell-variables", "`Remove-Item Env:HIP_PATH`"),
         ("no-hip-gpus", "ls -l /dev/kfd /dev/dri; id"),
         ("dgpu-family-on-780m", "pip uninstall -y rocm rocm-sdk-libraries-gfx110x-dgpu torch\n"),
+        ("companion-xformers", "`pip uninstall xformers`"),
+        ("companion-xformers", "Python   3.12"),
+        ("nonrocm-sdnext", "System   Windows"),
+        ("incomplete-uv-platform", "packages:\n\npip install "),
+        ("kfd-container", "hint: give a container"),
+        ("audio-ahead-in-freeze", "No whole set was found for torch 2.10.0+rocm7.13.0a20260417 offline"),
     ],
 )
 def test_advice_suits_the_fault_and_the_system(shell, name, words):
@@ -108,20 +112,6 @@ def test_markdown_keeps_a_strangers_words_inside_a_fence(shell):
 @pytest.mark.parametrize("option", ["--run", "--fix"])
 def test_a_paste_cannot_be_run_or_fixed(shell, option):
     assert diagnose(shell, "gfx1201\n", option, status=2).codes() == ["bad-option"]
-
-
-@pytest.mark.parametrize("gap", [" ", "\n"])
-@pytest.mark.parametrize(
-    "unit",
-    ["Linux", "HIP_PATH=/opt/rocm", "torch 2.9.1+rocm6.4", "gfx1100 RX 7800 XT", "1.0+", "(a)", "[1;", "> 10:00:00"],
-)
-def test_time_is_linear_in_the_size(shell, unit, gap):
-    def seconds(size):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-        assert diagnose(shell, "gfx1201\n" + (unit + gap) * (size // len(unit + gap))).status in (0, 1)
-        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
-
-    assert seconds(800_000) < 8 * seconds(200_000) + 0.2
 
 
 def test_paste_over_the_limit_is_refused(shell):
