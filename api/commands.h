@@ -42,7 +42,5 @@ rts_query *rts_job_query(rts_job *job);
 rts_plan *rts_job_select(rts_job *job, const rts_query *query);
 /* All three steps. */
 rts_plan *rts_job_choose(rts_job *job);
-/* Makes the environment hold `plan`. */
-bool rts_job_apply(rts_job *job, const rts_plan *plan, bool replace_all);
 
 #endif

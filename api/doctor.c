@@ -1,5 +1,5 @@
 /* doctor and report: gathers the facts, has them examined, and finds the repair. */
-#include "api/commands.h"
+#include "api/environment.h"
 #include "core/catalog.h"
 #include "core/limits.h"
 #include "core/text.h"

@@ -55,6 +55,8 @@ void rts_put_diagnosis(rts_buf *out, const rts_result *result);
 void rts_put_manual(rts_buf *out, const char *code, bool markdown);
 /* "NAME @ URL#sha256=..." */
 const char *rts_direct_requirement(rts_ctx *ctx, const rts_plan *plan, const rts_wheel *wheel);
+/* Its line in a requirements file: by URL if it has one. */
+const char *rts_member_line(rts_ctx *ctx, const rts_plan *plan, const rts_member *member);
 const char *rts_requirements_text(rts_ctx *ctx, const rts_plan *plan);
 const char *rts_pins_text(rts_ctx *ctx, const rts_plan *plan);
 /* What follows `pip install`. Only `with_logins` may be shown to an installer, and only without to a person. */

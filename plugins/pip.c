@@ -10,6 +10,12 @@ const char *rts_direct_requirement(rts_ctx *ctx, const rts_plan *plan, const rts
                    wheel->sha256 ? "#sha256=" : "", wheel->sha256 ? wheel->sha256 : "");
 }
 
+const char *rts_member_line(rts_ctx *ctx, const rts_plan *plan, const rts_member *member)
+{
+    return rts_fmt(ctx, "%s\n",
+                   member->wheel->url ? rts_direct_requirement(ctx, plan, member->wheel) : rts_member_pin(ctx, member));
+}
+
 rts_strings rts_pip_arguments(rts_ctx *ctx, const rts_plan *plan, bool with_logins)
 {
     rts_strings arguments = {0};

@@ -1,0 +1,22 @@
+/* The job's Python environment. Its packages must have been detected. */
+#ifndef RTS_ENVIRONMENT_H
+#define RTS_ENVIRONMENT_H
+
+#include "api/commands.h"
+
+/* The installed set, if it is complete and serves the query's GPUs. */
+rts_plan *rts_job_working_set(rts_job *job, const rts_query *query);
+/* Whether the other requirements of -r are installed. */
+bool rts_job_has_application(rts_job *job);
+/* The requirement lines of the members that are installed at their version, but from another file; or NULL. */
+const char *rts_job_look_alikes(rts_job *job, const rts_plan *plan, bool all);
+bool rts_job_holds(rts_job *job, const rts_plan *plan);
+
+/* Makes the environment hold `plan`. */
+bool rts_job_apply(rts_job *job, const rts_plan *plan, bool replace_all);
+/* Looks again, and fails unless every member is there. */
+bool rts_job_verify(rts_job *job, const rts_plan *plan);
+/* Sets the guard, or lifts it with --no-guard. */
+void rts_job_guard(rts_job *job, const rts_plan *plan);
+
+#endif
