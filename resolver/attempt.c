@@ -163,6 +163,9 @@ rts_wheel *rts_attempt_open(rts_attempt *attempt, rts_wheel *wheel, unsigned wan
     attempt->pending |= remote->state == RTS_PENDING;
     if (remote->state == RTS_FAILED && !attempt->failure)
         attempt->failure = rts_fmt(ctx, "%s: %s", remote->url, remote->failure);
+    attempt->index->gives_files |= remote->state == RTS_READY;
+    if (remote->state == RTS_ABSENT && !attempt->index->withheld)
+        attempt->index->withheld = rts_fmt(ctx, "%s: %s", remote->url, remote->failure);
     if (remote->state == RTS_ABSENT)
         rts_attempt_lose(attempt, "incomplete-index", "%s is listed but cannot be had: %s", wheel->name,
                          remote->failure);

@@ -82,6 +82,15 @@ static rts_wheels wheels_of(rts_ctx *ctx, const char *set, const char *rocm)
     return wheels;
 }
 
+/* What the index did say before it failed outweighs the catalog. */
+static bool is_refuted(const rts_index *index, const rts_version *torch)
+{
+    bool listed = !index->torches;
+    for (size_t i = 0; !listed && i < index->torches->n; i++)
+        listed = !rts_version_compare(index->torches->at[i]->version, torch);
+    return !listed || rts_strings_has(&index->lost, torch->text);
+}
+
 rts_plan *rts_known_set(rts_search *search, const rts_source *source)
 {
     rts_ctx *ctx = search->ctx;
@@ -95,7 +104,7 @@ rts_plan *rts_known_set(rts_search *search, const rts_source *source)
                 is_on_index(search, release, source->at[i]) ? served_by(search, release) : (rts_strings){0};
             for (size_t j = 0; search->targets.n && j < sets.n; j++) {
                 rts_wheels wheels = wheels_of(ctx, sets.at[j], rts_json_str(release, "rocm"));
-                if (wheels.n < RTS_TRIO ||
+                if (wheels.n < RTS_TRIO || is_refuted(source->at[i], wheels.at[0]->version) ||
                     (best && !search->collect && rts_rank(wheels.at[0], best->members.at[0]->wheel) >= 0))
                     continue;
                 rts_plan *plan = rts_unverified_set(search, source->at[i], &wheels);

@@ -55,6 +55,7 @@ static void add_candidates(rts_search *search, rts_index *index, rts_page *page,
     rts_python any = {.os = query->python.os};
     const rts_wheels *files =
         rts_files_all(rts_page_files(page, "torch", query->libtorch || query->explain ? &any : &query->python));
+    index->torches = page->state == RTS_READY && !page->stale && !query->libtorch ? files : NULL;
     for (size_t i = 0; i < files->n; i++) {
         rts_wheel *torch = files->at[i];
         /* PyTorch's pages also list CPU wheels. Without a label, only AMD's own directory vouches for one. */
@@ -144,6 +145,24 @@ static void find_ties(rts_search *search, const candidates *all, size_t winner)
     }
 }
 
+/* Given only the URL, an installer takes what is highest in its own order. */
+static void warn_of_newer(rts_search *search, const candidates *all, const candidate *winner, rts_plan *plan)
+{
+    rts_ctx *ctx = search->ctx;
+    const rts_version *taken = winner->torch->version;
+    for (const candidate *each = all->at; each < all->at + all->n; each++)
+        if (each->index == winner->index && each->preference >= 0 && !each->torch->yanked &&
+            !(each->index->has_final && rts_version_is_pre(each->torch->version)) &&
+            rts_version_compare(each->torch->version, taken) > 0)
+            taken = each->torch->version;
+    if (taken != winner->torch->version)
+        rts_findings_add(
+            ctx, &plan->findings,
+            rts_finding_new(ctx, RTS_WARNING, "url-format", "use --format args, which pins the set",
+                            rts_fmt(ctx, "from this URL alone an installer takes torch %s, not the chosen %s",
+                                    taken->text, winner->torch->version->text)));
+}
+
 static rts_plan *try_source(rts_search *search, const rts_source *source)
 {
     candidates all = gather(search, source);
@@ -157,6 +176,7 @@ static rts_plan *try_source(rts_search *search, const rts_source *source)
         rts_attempt attempt = try_candidate(search, each);
         if (attempt.code) {
             rts_reject(search, each->torch, attempt.code, attempt.reason);
+            RTS_PUSH(search->ctx, each->index->lost, each->torch->version->text);
             if (attempt.opened && ++search->opened == RTS_MAX_OPENED)
                 search->failure = rts_fmt(
                     search->ctx, "%s: %d builds were opened and none is complete, which is the limit; the last: %s",
@@ -169,9 +189,15 @@ static rts_plan *try_source(rts_search *search, const rts_source *source)
         } else {
             attempt.plan->verified = !search->stale;
             find_ties(search, &all, i);
+            if (search->query->bare_url && !search->query->libtorch)
+                warn_of_newer(search, &all, each, attempt.plan);
             return attempt.plan;
         }
     }
+    /* A live index that gives its pages and none of its files is failing, or a proxy is in the way. */
+    const rts_index *index = source->n ? source->at[0] : NULL;
+    if (index && !search->failure && rts_json_true(index->record, "live") && !index->gives_files)
+        search->failure = index->withheld;
     return NULL;
 }
 

@@ -20,8 +20,12 @@ typedef struct {
     const char *url, *family;
     const rts_version *rocm; /* from the directory's name */
     rts_layout layout;
-    bool has_final;     /* it lists a torch that is no pre-release */
-    bool names_devices; /* a torch on it was seen to require its device wheels by the usual names */
+    bool has_final;            /* it lists a torch that is no pre-release */
+    bool names_devices;        /* a torch on it was seen to require its device wheels by the usual names */
+    bool gives_files;          /* one of those that it lists was read */
+    const char *withheld;      /* one that it lists and does not give, with the reason */
+    const rts_wheels *torches; /* those on its page, if that is fresh */
+    rts_strings lost;          /* the versions of those that were tried and lost */
     RTS_LIST(rts_lesson) lessons;
     rts_strings kernelless; /* "release rocm" of PyTorch's nightly lines that lack our kernels */
 } rts_index;

@@ -173,3 +173,17 @@ def test_a_slow_step_shows_progress_on_a_terminal_only(shell, hosts):
     )
     os.write(theirs, b".")
     assert b"reading the indexes" in os.read(ours, 4096)
+
+
+@pytest.mark.parametrize("status", [403, 404])
+def test_a_live_index_that_gives_no_file_is_failing(shell, hosts, status):
+    hosts.tricks[f"{STABLE}/*.whl"] = lambda request: request.answer(status)
+    assert shell.ask(CARD, status=5).codes("error") == ["index-unavailable"]
+
+
+@pytest.mark.parametrize("gone", ["amd_torch_device_gfx1201-2.15*", "*10.2.0*"])
+def test_the_catalog_does_not_offer_what_the_index_has_refuted(shell, hosts, gone):
+    hosts.publish(STABLE, therock("10.2.0") + therock("10.1.0", ["2.14"]), without=[gone])
+    hosts.tricks[f"{STABLE}/rocm-10.1.0.tar.gz"] = lambda request: request.answer(503)
+    result = shell.ask(CARD)
+    assert not result.plan["verified"] and result.versions["torch"] == "2.14.0+rocm10.1.0"
