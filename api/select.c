@@ -50,6 +50,18 @@ static void warn_of_machine(rts_job *job, const rts_plan *plan)
                 "distribution");
 }
 
+/* A card that this index lacks may be on another, so nobody is moved to a far slower GPU unasked. */
+static void offer_integrated(rts_job *job)
+{
+    rts_ctx *ctx = job->ctx;
+    for (size_t i = 0; ctx->status == RTS_EXIT_NO_SET && !job->machine->is_fleet && i < job->machine->gpus.n; i++) {
+        const rts_gpu *gpu = job->machine->gpus.at[i];
+        if (rts_eq(gpu->passed_over, "integrated"))
+            rts_say(ctx, RTS_NOTE, "gpu-passed-over", rts_fmt(ctx, "to choose for it instead, pass --gpu %s", gpu->gfx),
+                    "the integrated %s was not tried", rts_gpu_title(ctx, gpu));
+    }
+}
+
 rts_plan *rts_job_select(rts_job *job, const rts_query *query)
 {
     rts_ctx *ctx = job->ctx;
@@ -57,8 +69,10 @@ rts_plan *rts_job_select(rts_job *job, const rts_query *query)
     /* What was asked for early and never needed is dropped here. */
     rts_http_close(job->net);
     job->net->pages = job->net->remotes = (rts_map){0};
-    if (!plan)
+    if (!plan) {
+        offer_integrated(job);
         return NULL;
+    }
     rts_plan_fit_machine(ctx, plan, job->machine);
     for (size_t i = 0; i < plan->findings.n; i++)
         rts_findings_add(ctx, &ctx->findings, plan->findings.at[i]);

@@ -150,9 +150,15 @@ rts_strings rts_family_members(rts_ctx *ctx, const char *family)
     return members;
 }
 
+const char *rts_family_expected(rts_ctx *ctx, const char *gfx)
+{
+    return !gfx || rts_target(ctx, gfx) ? NULL : rts_fmt(ctx, "%.*sX-all", (int)strlen(gfx) - 1, gfx);
+}
+
 bool rts_family_covers(rts_ctx *ctx, const char *family, const char *gfx)
 {
-    return rts_ieq(family, gfx) || is_in_family(rts_target(ctx, gfx), family);
+    return rts_ieq(family, gfx) || is_in_family(rts_target(ctx, gfx), family) ||
+           (!rts_family_named(ctx, family) && rts_ieq(family, rts_family_expected(ctx, gfx)));
 }
 
 const char *rts_package_role(rts_ctx *ctx, const char *name)

@@ -48,6 +48,8 @@ const rts_json *rts_device(rts_ctx *ctx, int id, int revision);
 /* The catalog's spelling of a family's present or former name, or NULL. */
 const char *rts_family_named(rts_ctx *ctx, const char *name);
 rts_strings rts_family_members(rts_ctx *ctx, const char *family);
+/* For a target that the catalog has never seen, the name that its family would have; else NULL. */
+const char *rts_family_expected(rts_ctx *ctx, const char *gfx);
 bool rts_family_covers(rts_ctx *ctx, const char *family, const char *gfx);
 /* "main", "companion", "triton", "sdk", "device", "extension", "cuda", or NULL for an ordinary package. */
 const char *rts_package_role(rts_ctx *ctx, const char *name);

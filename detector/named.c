@@ -43,10 +43,28 @@ static const char *family_of(rts_ctx *ctx, const char *text)
     return family;
 }
 
+/* "RX 7900 XTX + RX 9070 XT": the longest match would leave one out in silence. */
+static bool names_two(rts_names *names, rts_str text)
+{
+    static const char *const joints[] = {" + ", " and ", " & ", " or "};
+    rts_name_match first, second;
+    for (size_t i = 0; i < RTS_COUNT(joints); i++) {
+        size_t at = rts_str_ifind(text, joints[i]);
+        if (at != RTS_NOWHERE && rts_names_typed(names, rts_str_head(text, at), &first) &&
+            rts_names_typed(names, rts_str_skip(text, at + strlen(joints[i])), &second) &&
+            !rts_strings_has(&first.targets, second.targets.at[0]))
+            return true;
+    }
+    return false;
+}
+
 static bool read_product(rts_ctx *ctx, rts_names *names, const char *text, rts_gpu *gpu)
 {
     rts_name_match match;
     rts_str target = rts_s(text);
+    if (names_two(names, target))
+        return rts_fail(ctx, RTS_EXIT_USAGE, "ambiguous-gpu-name", "repeat --gpu for each GPU that the set must serve",
+                        "\"%s\" names more than one GPU", text);
     /* "Radeon Graphics (gfx1036)", as torch prints it. */
     target = rts_str_skip(target, rts_str_ifind(target, "gfx"));
     if ((target = rts_gfx_take(&target)).n) {

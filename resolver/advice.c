@@ -14,8 +14,9 @@ static rts_plan *trial(const advice *a, const rts_query *changed)
     rts_query *query = RTS_NEW(a->ctx, rts_query);
     *query = *changed;
     query->explain = false;
-    rts_plan *plan = rts_search_run(rts_search_new(a->search->net, query, true));
-    return plan && !rts_findings_get(&plan->findings, "kernels-unconfirmed") ? plan : NULL;
+    rts_search *search = rts_search_new(a->search->net, query, true);
+    rts_plan *plan = rts_search_run(search);
+    return plan && search->tied.n < 2 && !rts_findings_get(&plan->findings, "kernels-unconfirmed") ? plan : NULL;
 }
 
 static const char *torch_of(rts_ctx *ctx, const rts_plan *plan)
@@ -249,9 +250,9 @@ void rts_refuse(rts_search *search)
         RTS_PUSH(ctx, a.hints,
                  query->libtorch && query->python.os == RTS_OS_WINDOWS
                      ? "libtorch for ROCm is published for Linux only, in the pytorch channels"
-                 : query->needs.n > 1 ? "choose for each GPU apart, with --gpu"
-                                      : "drop the limits and see what `rocm-torch-select list --channel "
-                                        "stable,nightly,pytorch,radeon` offers");
+                 : query->needs.n > 1
+                     ? "choose for each GPU apart, with --gpu"
+                     : "see what `rocm-torch-select list --channel stable,nightly,pytorch,radeon` offers");
     /* What an old cache or the catalog lacks, the index may have. */
     if (search->stale)
         rts_putf(&a.lines, "\nthat is as far as the cache and the catalog know: %s",

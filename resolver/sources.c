@@ -77,10 +77,11 @@ rts_strings rts_covering_families(rts_search *search)
     const rts_query *query = search->query;
     const char *gfx = search->targets.at[0];
     const rts_json *target = rts_target(ctx, gfx);
-    /* A target that the catalog has never seen may have an index under its own name, as gfx1151 has. */
+    /* A target that the catalog has never seen may have an index under its own name, as gfx1151 has, or a new family.
+     */
     const char *names[] = {query->needs.at[0].family,
                            rts_json_str(target, "family") ? rts_json_str(target, "family") : gfx,
-                           rts_json_str(target, "former_family")};
+                           rts_json_str(target, "former_family"), rts_family_expected(ctx, gfx)};
     rts_strings families = {0};
     for (size_t i = 0; i < RTS_COUNT(names); i++) {
         bool all = names[i] != NULL;

@@ -262,7 +262,9 @@ def test_every_family_can_be_named(shell):
     ("name", "said"),
     [
         ("AMD Radeon(TM) Graphics", "several chips"),
-        ("RX 6800 XT and RX 7900 XT", "several chips"),
+        ("RX 6800 XT / RX 7900 XT", "several chips"),
+        ("RX 6800 and RX 7900 XT", "more than one GPU"),
+        ("RX 7900 XTX + RX 9070 XT", "more than one GPU"),
         ("Ryzen 9 7950X", "name the processor's graphics"),
         ("RX 9070 XTX", "does not name one AMD GPU"),
         ("GeForce GTX 780M", "does not name one AMD GPU"),

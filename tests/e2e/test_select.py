@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 from support.hosts import FAMILIES, MULTI_ARCH, NIGHTLY, STABLE
-from support.machines import RAPHAEL, RX_9070, sysroot
+from support.machines import RAPHAEL, RX_9070, Gpu, sysroot
 from support.wheels import LINES, File, ordinary, therock
 
 CARD = "--gpu gfx1201 --python 3.12 --platform linux"
@@ -190,3 +190,22 @@ def test_family_wheels_hide_the_integrated_gpu(shell):
     assert shell.ask("--python 3.12 --layout family --sysroot", root).plan["env"] == {"HIP_VISIBLE_DEVICES": "1"}
     assert "HIP_VISIBLE_DEVICES=1" in shell.run("--python 3.12 --layout family --format args --sysroot", root).err
     assert shell.ask("--python 3.12 --layout family --sysroot", root, HIP_VISIBLE_DEVICES="1").plan["env"] == {}
+
+
+def test_a_bare_url_that_leads_to_another_torch_says_so(shell, hosts):
+    assert "warning" not in shell.run(f"{CARD} --format url").err
+    files = therock("7.13.0", ["2.10", "2.11"], ("gfx1201",), "gfx120X-all")
+    hosts.publish(f"{FAMILIES}/gfx120X-all", files, without=["torchvision-0.26*"])
+    said = shell.run(f"{CARD} --format url --refresh").err
+    assert "takes torch 2.11.0+rocm7.13.0, not the chosen 2.10.0+rocm7.13.0 [url-format]" in said
+
+
+def test_a_family_that_the_catalog_has_never_seen(shell, hosts):
+    hosts.publish(f"{FAMILIES}/gfx130X-all", therock("7.13.0", ["2.11"], ("gfx1300", "gfx1301"), "gfx130X-all"))
+    assert "rocm-sdk-libraries-gfx130x-all" in shell.ask("--gpu gfx1301 --python 3.12").versions
+    assert shell.ask("--gpu gfx1302 --python 3.12", status=4).plan is None
+
+
+def test_a_card_without_a_build_is_refused_and_the_integrated_gpu_is_named(shell):
+    root = sysroot(shell.folder / "root", Gpu(8, 0x7FFF, 130000), RAPHAEL)
+    assert "pass --gpu gfx1036" in shell.run("--python 3.12 --sysroot", root, status=4).err
