@@ -83,6 +83,8 @@ static bool run_installer(rts_job *job, rts_installer *installer, const rts_plan
     if ((again && !rts_installer_install(installer, rts_fmt(ctx, "%s%s", index, again), true)) ||
         !rts_job_verify(job, plan))
         return false;
+    if (apart && (!rts_installer_constrain(installer, plan, rest) || !rts_job_verify(job, plan)))
+        return false;
     rts_requirements unmet = {0};
     const rts_plan *whole = plan->complete ? plan : rts_installed_set(ctx, job->machine, &plan->targets, &unmet);
     rts_strings removed = whole ? strays(job, whole) : (rts_strings){0};
@@ -92,7 +94,7 @@ static bool run_installer(rts_job *job, rts_installer *installer, const rts_plan
         RTS_PUSH(ctx, job->result->actions, rts_fmt(ctx, "Removed %s.", rts_join(ctx, &removed, ", ")));
     if ((again = damaged(job, plan)) && !rts_installer_install(installer, rts_fmt(ctx, "%s%s", index, again), true))
         return false;
-    return (!apart || rts_installer_constrain(installer, plan, rest)) && rts_job_verify(job, plan);
+    return rts_job_verify(job, plan);
 }
 
 void rts_job_guard(rts_job *job, const rts_plan *plan)
@@ -135,7 +137,17 @@ bool rts_job_apply(rts_job *job, const rts_plan *plan, bool replace_all)
     if (!done)
         return false;
     rts_requirements unmet = {0};
-    const rts_plan *installed = rts_installed_set(ctx, job->machine, &plan->targets, &unmet);
+    rts_plan *installed = rts_installed_set(ctx, job->machine, &plan->targets, &unmet);
+    size_t kept = 0;
+    /* A CUDA companion that was left alone is not to be pinned. */
+    for (size_t i = 0; installed && i < installed->members.n; i++) {
+        const rts_wheel *wheel = installed->members.at[i]->wheel;
+        if (rts_plan_member(plan, wheel->name) || rts_version_is_rocm(wheel->version) ||
+            !rts_eq(rts_package_role(ctx, wheel->name), "companion"))
+            installed->members.at[kept++] = installed->members.at[i];
+    }
+    if (installed)
+        installed->members.n = kept;
     RTS_PUSH(ctx, *actions, rts_fmt(ctx, "Installed and checked:\n  %s", pins_of(ctx, plan)));
     rts_job_guard(job, installed ? installed : plan);
     return !ctx->status;

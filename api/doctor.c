@@ -87,27 +87,6 @@ static rts_diagnosis examine(rts_job *job)
     return diagnosis;
 }
 
-/* The smallest change first: the installed torch's own set, if its index still has it whole. */
-static rts_plan *same_torch(rts_job *job, const rts_query *given)
-{
-    rts_ctx *ctx = job->ctx;
-    const rts_package *torch = rts_machine_package(job->machine, "torch");
-    rts_query *query = RTS_NEW(ctx, rts_query);
-    *query = *given;
-    if (!torch || !rts_version_is_rocm(torch->wheel->version))
-        return NULL;
-    const char *publisher = rts_publisher_of(torch->wheel, RTS_LAYOUT_UNKNOWN);
-    query->limits[RTS_TORCH].room = 0;
-    rts_specifier_parse(ctx, rts_s(rts_fmt(ctx, "==%s", torch->wheel->version->text)), &query->limits[RTS_TORCH]);
-    if (!query->channels_given && publisher)
-        query->channels = rts_split(ctx,
-                                    rts_eq(publisher, "therock") ? rts_channel_of_rocm(torch->wheel->rocm)
-                                    : rts_eq(publisher, "pytorch") && torch->wheel->version->is_dev ? "pytorch-nightly"
-                                                                                                    : publisher,
-                                    ",");
-    return rts_resolve_quietly(job->net, query);
-}
-
 static rts_plan *find_repair(rts_job *job, const rts_diagnosis *diagnosis)
 {
     rts_ctx *ctx = job->ctx;
@@ -122,7 +101,11 @@ static rts_plan *find_repair(rts_job *job, const rts_diagnosis *diagnosis)
         query->python = (rts_python){query->python.os, 3, ASSUMED_PYTHON, -1, false, 0};
     for (size_t which = RTS_TORCHVISION; !ctx->options.packages && which < RTS_TRIO; which++)
         query->wanted[which] = !rts_machine_lacks(machine, rts_trio[which]) || !rts_machine_package(machine, "torch");
-    rts_plan *plan = diagnosis->cure < RTS_CURE_REPLACE ? same_torch(job, query) : NULL;
+    /* The smallest change first: the installed torch's own set, if its index still has it whole. */
+    const rts_package *torch = rts_machine_package(machine, "torch");
+    rts_plan *plan = diagnosis->cure < RTS_CURE_REPLACE && torch && rts_version_is_rocm(torch->wheel->version)
+                         ? rts_resolve_quietly(job->net, rts_query_pinned(ctx, query, torch->wheel))
+                         : NULL;
     if (!plan && !(plan = rts_resolve_quietly(job->net, query)) && !query->channels_given) {
         query->channels = rts_split(ctx, "nightly", ",");
         plan = rts_resolve_quietly(job->net, query);

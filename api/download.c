@@ -2,6 +2,7 @@
 #include "api/commands.h"
 #include "core/text.h"
 #include "plugins/formats.h"
+#include "resolver/rules.h"
 
 static const char *default_index(void *data)
 {
@@ -27,6 +28,26 @@ static bool may_write(rts_job *job, const char *name, const char *mark)
     return !rts_exists(job->ctx, path) || (text && strstr(text, mark)) ||
            rts_fail(job->ctx, RTS_EXIT_USAGE, "bad-input", "choose another folder, or move that file",
                     "%s is not ours, and would be overwritten", path);
+}
+
+/* Every family's torch has the same file name, so two sets in one folder make a third that nobody built. */
+static void warn_of_other_set(rts_job *job, const rts_plan *plan)
+{
+    rts_ctx *ctx = job->ctx;
+    rts_strings names, others = {0};
+    rts_os_list(ctx, job->argument, &names);
+    for (size_t i = 0; i < names.n; i++) {
+        const rts_wheel *wheel = rts_wheel_from_filename(ctx, names.at[i]);
+        const rts_member *member = wheel ? rts_plan_member(plan, wheel->name) : NULL;
+        if (wheel && rts_package_is_specific(ctx, wheel->name) &&
+            (member ? rts_version_compare(member->wheel->version, wheel->version) != 0
+                    : rts_family_of_package(ctx, wheel->name) != NULL))
+            RTS_PUSH(ctx, others, names.at[i]);
+    }
+    if (others.n)
+        rts_say(ctx, RTS_WARNING, "mixed-builds",
+                "requirements.txt does not name them; remove them before you give this folder to --index-url",
+                "%s also holds files of another set:\n%s", job->argument, rts_join(ctx, &others, "\n"));
 }
 
 void rts_run_download(rts_job *job)
@@ -57,6 +78,11 @@ void rts_run_download(rts_job *job)
     if (!plan->libtorch && (!write_beside(job, "requirements.txt", pins.at) ||
                             !write_beside(job, "pylock.toml", rts_pylock_text(ctx, plan, &files, true))))
         return;
+    if (!plan->libtorch)
+        warn_of_other_set(job, plan);
+    if (job->application.wanted.n || job->application.has_unnamed)
+        rts_say(ctx, RTS_NOTE, "requirement-left-out", "fetch them with `pip download`",
+                "-r only limits torch here; the application's other requirements are not in the folder");
     rts_os os = plan->python.os;
     job->result->plan = plan;
     RTS_PUSH(ctx, job->result->actions,

@@ -5,26 +5,55 @@
 #include "plugins/formats.h"
 #include "resolver/rules.h"
 
-/* The installed set, if it is complete and serves `targets`. */
-static rts_plan *working_set(rts_job *job, const rts_strings *targets, bool exact_pin)
+/* The default index's `rocm` requires nothing; AMD's requires its SDK. */
+static bool is_impostor(const rts_package *package)
+{
+    const rts_metadata *metadata = package ? rts_wheel_metadata(package->wheel) : NULL;
+    return metadata && rts_eq(metadata->name, "rocm") && !metadata->requires.n && !package->wheel->url;
+}
+
+/* Installing a set leaves these as they are, so they cannot count against one. */
+static bool is_bystander(rts_job *job, const rts_query *query, const rts_wheel *wheel)
+{
+    for (size_t which = RTS_TORCHVISION; which < RTS_TRIO; which++)
+        if (rts_eq(wheel->name, rts_trio[which]))
+            return !query->wanted[which] && !rts_version_is_rocm(wheel->version) && !wheel->rocm;
+    return rts_eq(rts_package_role(job->ctx, wheel->name), "extension");
+}
+
+/* The environment as a machine that has just those targets. */
+static rts_machine reduced(rts_job *job, const rts_query *query, const rts_strings *targets)
 {
     rts_ctx *ctx = job->ctx;
     rts_machine machine = *job->machine;
-    rts_requirements unmet = {0};
-    machine.gpus.n = machine.gpus.room = machine.variables.n = machine.symptoms.n = 0;
+    machine.gpus.n = machine.gpus.room = machine.packages.n = machine.packages.room = 0;
+    machine.variables.n = machine.symptoms.n = 0;
     for (size_t i = 0; i < targets->n; i++) {
         rts_gpu *gpu = rts_gpu_new(ctx);
         gpu->gfx = targets->at[i];
         gpu->selected = true;
         RTS_PUSH(ctx, machine.gpus, gpu);
     }
+    for (size_t i = 0; i < job->machine->packages.n; i++)
+        if (!query || !is_bystander(job, query, job->machine->packages.at[i]->wheel))
+            RTS_PUSH(ctx, machine.packages, job->machine->packages.at[i]);
+    return machine;
+}
+
+/* The installed set, if it is complete and serves `targets`. */
+static rts_plan *working_set(rts_job *job, const rts_query *query, const rts_strings *targets, bool exact_pin,
+                             bool frayed)
+{
+    rts_ctx *ctx = job->ctx;
+    rts_machine machine = reduced(job, query, targets);
+    rts_requirements unmet = {0};
     rts_plan *plan = rts_installed_set(ctx, &machine, targets, &unmet);
-    if (!plan || unmet.n)
+    if (!plan || (!frayed && (unmet.n || is_impostor(rts_machine_package(&machine, "rocm")))))
         return NULL;
     rts_diagnosis diagnosis = rts_examine(ctx, &machine, true);
     for (size_t i = 0; i < diagnosis.findings.n; i++) {
         const rts_finding *finding = diagnosis.findings.at[i];
-        if (finding->severity == RTS_ERROR || rts_eq(finding->code, "triton-conflict") ||
+        if (finding->severity == RTS_ERROR || (rts_eq(finding->code, "triton-conflict") && !frayed) ||
             (rts_eq(finding->code, "known-bad-build") && !exact_pin))
             return NULL;
     }
@@ -32,7 +61,7 @@ static rts_plan *working_set(rts_job *job, const rts_strings *targets, bool exac
 }
 
 /* Of a family, the members whose kernels are there; and with --allow-override, the sibling. */
-rts_plan *rts_job_working_set(rts_job *job, const rts_query *query)
+rts_plan *rts_job_working_set(rts_job *job, const rts_query *query, bool frayed)
 {
     rts_ctx *ctx = job->ctx;
     rts_strings targets = {0}, siblings = {0};
@@ -42,23 +71,52 @@ rts_plan *rts_job_working_set(rts_job *job, const rts_query *query)
         const char *sibling = rts_json_str(rts_target(ctx, need->targets.at[0]), "sibling");
         bool any = false;
         for (size_t j = 0; j < need->targets.n; j++)
-            if ((!need->family || working_set(job, &(rts_strings){need->targets.at + j, 1, 1}, true)) && (any = true))
+            if ((!need->family || working_set(job, query, &(rts_strings){need->targets.at + j, 1, 1}, true, frayed)) &&
+                (any = true))
                 rts_strings_add(ctx, &targets, need->targets.at[j]);
         if (!any)
             return NULL;
         rts_strings_add(ctx, &siblings, sibling ? sibling : need->targets.at[0]);
     }
-    rts_plan *plan = working_set(job, &targets, pinned || query->needs.at[0].family);
+    rts_plan *plan = working_set(job, query, &targets, pinned || query->needs.at[0].family, frayed);
     if (!plan && query->allow_override && query->python.os == RTS_OS_LINUX && siblings.n == 1 &&
-        (plan = working_set(job, &siblings, pinned)))
+        (plan = working_set(job, query, &siblings, pinned, frayed)))
         rts_facts_set(ctx, &plan->env, "HSA_OVERRIDE_GFX_VERSION", rts_gfx_as_override(ctx, siblings.at[0]), NULL);
     return plan;
+}
+
+bool rts_job_lacks_member(rts_job *job, const rts_query *query, const rts_plan *installed)
+{
+    rts_ctx *ctx = job->ctx;
+    const rts_metadata *metadata = rts_wheel_metadata(installed->members.at[0]->wheel);
+    rts_build build = rts_installed_build(ctx, job->machine);
+    for (size_t i = 0; metadata && i < query->needs.n; i++) {
+        const rts_need *need = &query->needs.at[i];
+        for (size_t j = 0; need->family && j < need->targets.n; j++) {
+            const char *gfx = need->targets.at[j];
+            if (!rts_strings_has(&installed->targets, gfx) && !rts_rule_against(ctx, &build, gfx, "exclude") &&
+                rts_has_extra(ctx, metadata, &installed->python, rts_fmt(ctx, "device-%s", gfx)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool has_triton(rts_job *job)
+{
+    for (size_t i = 0; i < job->machine->packages.n; i++)
+        if (rts_eq(rts_package_role(job->ctx, job->machine->packages.at[i]->wheel->name), "triton"))
+            return true;
+    return false;
 }
 
 static bool is_satisfied(rts_job *job, const rts_requirement *requirement, rts_map *seen, int depth)
 {
     rts_ctx *ctx = job->ctx;
     rts_package *package = rts_machine_package(job->machine, requirement->name);
+    /* The set's triton stands for any other, which would overwrite it. */
+    if (rts_eq(rts_package_role(ctx, requirement->name), "triton") && has_triton(job))
+        return true;
     if (!package || !rts_specifier_allows(&requirement->spec, package->wheel->version))
         return false;
     rts_str key = rts_s(rts_fmt(ctx, "%s[%s]", requirement->name, rts_join(ctx, &requirement->extras, ",")));
@@ -98,7 +156,8 @@ const char *rts_job_look_alikes(rts_job *job, const rts_plan *plan, bool all)
         const rts_wheel *wheel = plan->members.at[i]->wheel;
         const rts_package *package = rts_machine_package(job->machine, wheel->name);
         if (package && !rts_version_compare(package->wheel->version, wheel->version) &&
-            (all || (package->wheel->url && wheel->url && !rts_eq(package->wheel->url, wheel->url))))
+            (all || is_impostor(package) ||
+             (package->wheel->url && wheel->url && !rts_eq(package->wheel->url, wheel->url))))
             rts_put(&lines, rts_member_line(ctx, plan, plan->members.at[i]));
     }
     return lines.at;
@@ -112,4 +171,51 @@ bool rts_job_holds(rts_job *job, const rts_plan *plan)
             return false;
     }
     return !rts_job_look_alikes(job, plan, false);
+}
+
+/* The package that a line of -r asks for beyond the set, if it is not installed. */
+static const char *left_out(rts_job *job, const rts_requirement *line)
+{
+    const char *name =
+        rts_eq(line->name, "rocm") && rts_strings_has(&line->extras, "devel") ? "rocm-sdk-devel" : line->name;
+    /* The other names are those of one build or one GPU, whose place the set has taken. */
+    return rts_among(rts_s(name), "torchvision torchaudio rocm-sdk-devel rocm-profiler") &&
+                   rts_requirement_applies(job->ctx, line, &job->machine->python, NULL) &&
+                   !rts_machine_package(job->machine, name)
+               ? name
+               : NULL;
+}
+
+void rts_job_warn_of_others(rts_job *job, const rts_plan *plan)
+{
+    rts_ctx *ctx = job->ctx;
+    rts_machine machine = reduced(job, NULL, &plan->targets);
+    rts_diagnosis diagnosis = rts_examine(ctx, &machine, true);
+    for (size_t i = 0; i < diagnosis.findings.n; i++) {
+        diagnosis.findings.at[i]->severity = RTS_WARNING;
+        if (rts_eq(diagnosis.findings.at[i]->code, "non-rocm-companion"))
+            rts_findings_add(ctx, &ctx->findings, diagnosis.findings.at[i]);
+    }
+    for (size_t i = 0; i < job->application.replaced.n; i++) {
+        const char *name = left_out(job, job->application.replaced.at[i]);
+        if (name)
+            rts_say(ctx, RTS_WARNING, "requirement-left-out",
+                    rts_starts(name, "torch") ? "add it to --packages"
+                                              : "install it from the set's own index, at the version of rocm-sdk-core",
+                    "the requirements ask for %s, which is not part of this set and is not installed", name);
+    }
+}
+
+void rts_job_warn_of_pasting(rts_job *job, const rts_plan *plan)
+{
+    rts_ctx *ctx = job->ctx;
+    rts_strings others;
+    const char *hint = "run `rocm-torch-select install` with the same options";
+    rts_detect_packages(ctx, job->machine);
+    if (rts_job_look_alikes(job, plan, false))
+        rts_say(ctx, RTS_WARNING, "line-not-enough", hint,
+                "this environment has packages of the same versions from another index, and pip would keep them");
+    else if (rts_guard_others(ctx, job->machine->interpreter, &others) && !rts_job_holds(job, plan))
+        rts_say(ctx, RTS_WARNING, "line-not-enough", hint,
+                "the guard holds another set in this environment, so pip may refuse this line");
 }

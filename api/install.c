@@ -26,6 +26,38 @@ static void keep(rts_job *job, rts_plan *installed)
         rts_job_guard(job, installed);
 }
 
+/* A set that has only frayed is mended with its own torch: nobody asked for another. */
+static const rts_query *mending(rts_job *job, const rts_query *query)
+{
+    const rts_plan *frayed = job->ctx->options.upgrade ? NULL : rts_job_working_set(job, query, true);
+    if (!frayed || !rts_query_allows(job->ctx, query, frayed))
+        return query;
+    const rts_query *pinned = rts_query_pinned(job->ctx, query, frayed->members.at[0]->wheel);
+    return rts_resolve_quietly(job->net, pinned) ? pinned : query;
+}
+
+static void settle(rts_job *job, const rts_query *query)
+{
+    rts_ctx *ctx = job->ctx;
+    rts_plan *working = rts_job_working_set(job, query, false);
+    bool fits = working && rts_query_allows(ctx, query, working) && !rts_job_lacks_member(job, query, working);
+    if (fits && !ctx->options.upgrade) {
+        keep(job, working);
+        return;
+    }
+    const rts_plan *plan = rts_job_select(job, mending(job, query));
+    if (!plan)
+        return;
+    if (working && (plan->verified ? rts_job_holds(job, plan) : fits)) {
+        keep(job, working);
+    } else if (working && !plan->verified) {
+        rts_fail(ctx, RTS_EXIT_NETWORK, "index-unavailable", "run it again when the index can be read",
+                 "the installed set works, and is not replaced by one that the index has not confirmed");
+    } else if (rts_job_apply(job, plan, false)) {
+        job->result->plan = plan;
+    }
+}
+
 void rts_run_install(rts_job *job)
 {
     rts_ctx *ctx = job->ctx;
@@ -38,21 +70,12 @@ void rts_run_install(rts_job *job)
     if (!query)
         return;
     rts_detect_packages(ctx, job->machine);
-    rts_plan *working = rts_job_working_set(job, query);
-    bool fits = working && rts_query_allows(ctx, query, working);
-    if (fits && !ctx->options.upgrade) {
-        keep(job, working);
-        return;
-    }
-    const rts_plan *plan = rts_job_select(job, query);
-    if (!plan)
-        return;
-    if (working && (plan->verified ? rts_job_holds(job, plan) : fits)) {
-        keep(job, working);
-    } else if (working && !plan->verified) {
-        rts_fail(ctx, RTS_EXIT_NETWORK, "index-unavailable", "run it again when the index can be read",
-                 "the installed set works, and is not replaced by one that the index has not confirmed");
-    } else if (rts_job_apply(job, plan, false)) {
-        job->result->plan = plan;
-    }
+    settle(job, query);
+    /* The application's requirements may have brought a second triton into the set that was kept. */
+    if (!ctx->status && job->result->changed && job->result->plan->installed && !rts_job_working_set(job, query, false))
+        settle(job, query);
+    if (ctx->status)
+        job->result->plan = NULL;
+    else if (!ctx->options.dry_run)
+        rts_job_warn_of_others(job, job->result->plan);
 }

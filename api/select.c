@@ -1,5 +1,5 @@
 /* The commands that only answer: select, detect, list and explain. */
-#include "api/commands.h"
+#include "api/environment.h"
 #include "core/catalog.h"
 #include "core/text.h"
 
@@ -93,6 +93,8 @@ void rts_run_select(rts_job *job)
     rts_ctx *ctx = job->ctx;
     const rts_plan *plan = job->result->plan = rts_job_choose(job);
     bool for_people = !ctx->options.format || rts_eq(ctx->options.format, "text");
+    if (plan && for_people && job->machine->interpreter && !plan->libtorch)
+        rts_job_warn_of_pasting(job, plan);
     if (plan && for_people && job->machine->interpreter && job->machine->interpreter->externally_managed)
         rts_say(ctx, RTS_NOTE, "externally-managed", "first run `python3 -m venv .venv` and `. .venv/bin/activate`",
                 "pip will not install into this Python, which belongs to the system");

@@ -4,6 +4,7 @@
 
 #include "core/ctx.h"
 #include "core/plan.h"
+#include "resolver/rules.h"
 
 /* What mending the packages would take; each includes those before it. */
 typedef enum {
@@ -25,6 +26,7 @@ rts_diagnosis rts_examine(rts_ctx *ctx, const rts_machine *machine, bool package
 /* Whether a paste gave the checks anything to go on. */
 bool rts_is_examinable(const rts_machine *machine);
 
+rts_build rts_installed_build(rts_ctx *ctx, const rts_machine *machine);
 /* The installed ROCm set as a plan: torch, its companions, and what their metadata requires for
  * `targets`. Requirements that are not met go to `unmet`. NULL without a ROCm torch. */
 rts_plan *rts_installed_set(rts_ctx *ctx, const rts_machine *machine, const rts_strings *targets,

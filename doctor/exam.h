@@ -44,7 +44,6 @@ bool rts_was_found(const rts_exam *e, const char *code);
 const char *rts_shell_setting(const rts_exam *e, const char *name, const char *value);
 
 rts_known rts_torch_is_rocm(rts_ctx *ctx, const rts_machine *machine);
-rts_build rts_installed_build(rts_ctx *ctx, const rts_machine *machine);
 /* Whether the installed wheels have kernels for `gfx`, by their files, their names or the catalog. */
 rts_known rts_serves(rts_exam *e, const char *gfx, const char **why);
 

@@ -91,6 +91,8 @@ static bool read_line(reader *r, rts_str line)
         RTS_PUSH(ctx, application->limits, requirement);
     /* The set takes the place of these lines. Another platform's triton would overwrite ours. */
     if (requirement && rts_package_is_specific(ctx, requirement->name)) {
+        if (!r->constraints)
+            RTS_PUSH(ctx, application->replaced, requirement);
         if (requirement->url)
             rts_say(ctx, RTS_WARNING, "label-ignored", "limit the version with --torch",
                     "%s, line %u: the file that it names for %s is not used", r->path, r->line, requirement->name);

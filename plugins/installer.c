@@ -127,6 +127,15 @@ bool rts_installer_install(rts_installer *installer, const char *requirements, b
     add_words(ctx, &child, !again ? "" : installer->uv ? "--reinstall --no-deps" : "--force-reinstall --no-deps");
     add_words(ctx, &child, !ctx->options.offline ? "-r" : installer->uv ? "--offline --no-index -r" : "--no-index -r");
     RTS_PUSH(ctx, child.arguments, path);
+    /* In uv these variables outrank the file's own index, and the default one may hold an impostor. */
+    rts_str index = rts_s(requirements);
+    if (installer->uv && rts_str_eat(&index, "--index-url ")) {
+        child.environment.room = 0; /* so that adding to it copies it */
+        RTS_PUSH(ctx, child.environment, rts_fmt(ctx, "UV_DEFAULT_INDEX=%s", rts_dup(ctx, rts_str_word(&index))));
+        RTS_PUSH(ctx, child.environment, "UV_INDEX");
+        RTS_PUSH(ctx, child.environment, "UV_INDEX_URL");
+        RTS_PUSH(ctx, child.environment, "UV_EXTRA_INDEX_URL");
+    }
     /* With no index to ask, the ordinary dependencies are those that `download` put beside the set. */
     if (ctx->options.offline && ctx->options.index_url && !rts_url_is_remote(ctx->options.index_url))
         RTS_PUSH(ctx, child.arguments, rts_fmt(ctx, "--find-links=%s", ctx->options.index_url));

@@ -8,10 +8,11 @@
 
 /* The files of -r, with their includes. */
 typedef struct {
-    rts_requirements limits; /* every requirement and constraint that names a project */
-    rts_requirements wanted; /* the requirements, less the ROCm-specific ones */
-    rts_buf rest;            /* a file of all that the installer must still see */
-    bool has_unnamed;        /* a path, a URL or an editable: we cannot tell whether it is installed */
+    rts_requirements limits;   /* every requirement and constraint that names a project */
+    rts_requirements wanted;   /* the requirements, less the ROCm-specific ones */
+    rts_requirements replaced; /* those ROCm-specific ones */
+    rts_buf rest;              /* a file of all that the installer must still see */
+    bool has_unnamed;          /* a path, a URL or an editable: we cannot tell whether it is installed */
     bool has_hashes;
 } rts_application;
 

@@ -78,7 +78,8 @@ static void finish(job *j)
         return;
     }
     if (j->request.state != RTS_READY) {
-        rts_fail(ctx, RTS_EXIT_NETWORK, "download-failed", "run the same command again; it resumes",
+        rts_fail(ctx, RTS_EXIT_NETWORK, "download-failed",
+                 j->net->offline ? "drop --offline" : "run the same command again; it resumes",
                  "could not download %s: %s", wheel->url, j->request.failure);
         return;
     }
@@ -113,7 +114,8 @@ static bool tend(job *jobs, size_t n)
     const char *largest = "";
     int64_t most = -2;
     for (job *j = jobs; j < jobs + n; j++) {
-        if (!j->done && j->file.stream && j->request.state != RTS_PENDING)
+        if (!j->done && j->file.stream && j->request.state != RTS_PENDING &&
+            (!ctx->status || j->request.state == RTS_READY))
             finish(j);
         received += j->request.received;
         total += j->wheel->size < 0 ? j->request.received : (uint64_t)j->wheel->size;

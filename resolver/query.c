@@ -140,6 +140,22 @@ const char *rts_channel_of_rocm(const rts_version *rocm)
                                                                   : "nightly";
 }
 
+rts_query *rts_query_pinned(rts_ctx *ctx, const rts_query *given, const rts_wheel *torch)
+{
+    rts_query *query = RTS_NEW(ctx, rts_query);
+    const char *publisher = rts_publisher_of(torch, RTS_LAYOUT_UNKNOWN);
+    *query = *given;
+    query->limits[RTS_TORCH].room = 0;
+    rts_specifier_parse(ctx, rts_s(rts_fmt(ctx, "==%s", torch->version->text)), &query->limits[RTS_TORCH]);
+    if (!query->channels_given && publisher)
+        query->channels = rts_split(ctx,
+                                    rts_eq(publisher, "therock") ? rts_channel_of_rocm(torch->rocm)
+                                    : rts_eq(publisher, "pytorch") && torch->version->is_dev ? "pytorch-nightly"
+                                                                                             : publisher,
+                                    ",");
+    return query;
+}
+
 rts_strings rts_query_targets(rts_ctx *ctx, const rts_query *query)
 {
     rts_strings targets = {0};

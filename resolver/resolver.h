@@ -47,6 +47,8 @@ typedef struct {
 rts_query *rts_query_new(rts_ctx *ctx, const rts_machine *machine, const rts_requirements *limits);
 /* Adds what needs an open network: --index-url and the manifests. */
 bool rts_query_complete(rts_net *net, rts_query *query);
+/* The same question for this very torch, on the channel that its label points to. */
+rts_query *rts_query_pinned(rts_ctx *ctx, const rts_query *given, const rts_wheel *torch);
 bool rts_manifests_read(rts_net *net, rts_query *query);
 rts_manifest *rts_manifest_parse(rts_ctx *ctx, const char *text, const char *name);
 /* The channel that a ROCm version's form points to. */

@@ -161,3 +161,9 @@ def test_libtorch(shell, hosts):
     path = publish_libtorch(hosts)
     shell.run("download zips --libtorch --gpu gfx1201")
     assert (shell.folder / "zips" / path.rpartition("/")[2]).read_bytes() == hosts.body(path)
+
+
+def test_another_set_in_the_folder_is_named(shell):
+    assert "warning" not in shell.run("download wheels --gpu gfx1100 --python 3.12 --layout family").err
+    said = shell.run(f"{DOWNLOAD} --layout family -r", shell.file("app.txt", "painter\n")).err
+    assert "[mixed-builds]\n  rocm_sdk_libraries_gfx110x_all-7.13.0" in said and "[requirement-left-out]" in said

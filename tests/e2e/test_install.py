@@ -184,3 +184,77 @@ def test_another_index_of_one_family_at_the_same_version(install, venv, hosts):
 
 def test_a_version_is_not_an_environment(shell):
     assert shell.run("install --gpu gfx1201 --python 3.10", status=2).out == ""
+
+
+@both
+def test_an_unverified_set_comes_from_its_own_index(install, shell, venv, hosts, installer):
+    answers = iter([503] * 3)
+    hosts.tricks[f"{STABLE}/rocm-sdk-core/"] = lambda request: next(answers, None) and request.answer(503)
+    assert not install(installer=installer).plan["verified"]
+    assert venv.installed() == device_set("gfx1201")
+
+
+@pytest.mark.parametrize("set_first", [False, True])
+def test_an_application_that_wants_another_triton_settles(install, shell, venv, hosts, set_first):
+    cuda = File("triton", "3.7.1", holds={"triton/__init__.py": "cuda"})
+    hosts.publish(DEFAULT, [*temptations(), cuda, File("kernels", "1.0", requires=["triton"])])
+    if set_first:
+        install("--channel pytorch")
+    install("-r", shell.file("app.txt", "kernels\n"), *([] if set_first else ["--channel=pytorch"]))
+    assert venv.installed() == PYTORCH_SET and has(venv, "kernels")
+    assert (venv.site / "triton/__init__.py").read_text() == ""
+    assert not install("-r app.txt --offline").json["changed"]
+
+
+@pytest.mark.parametrize("name", ["torchvision", "xformers"])
+def test_a_cuda_package_outside_the_set_is_named_and_left(install, shell, venv, hosts, name):
+    hosts.publish(DEFAULT, [*temptations(), File("xformers", "0.0.33+cu128")])
+    shell.command("uv", "pip", "install", "--python", venv.python, name)
+    assert install("--packages torch").codes("warning") == ["non-rocm-companion"]
+    assert name not in (venv.prefix / "rocm-torch-select-constraints.txt").read_text()
+    again = install("--packages torch --offline")
+    assert not again.json["changed"] and again.codes("warning") == ["non-rocm-companion"] and has(venv, name)
+
+
+def test_a_requirement_that_no_set_holds_is_named(install, shell):
+    done = install("-r", shell.file("app.txt", "rocm[libraries,devel]\nrocm-sdk-libraries-gfx110x-all\n"))
+    assert [each["message"] for each in done.json["findings"] if each["severity"] == "warning"] == [
+        "the requirements ask for rocm-sdk-devel, which is not part of this set and is not installed"
+    ]
+
+
+def test_a_missing_dependency_does_not_bring_another_torch(install, shell, venv):
+    install("--channel pytorch")
+    shell.command("uv", "pip", "uninstall", "--python", venv.python, "filelock")
+    install()
+    assert venv.installed() == PYTORCH_SET and has(venv, "filelock")
+
+
+@both
+def test_an_impostor_at_the_same_version_is_replaced(install, shell, venv, installer):
+    install()
+    shell.command("uv", "pip", "install", "--python", venv.python, "--reinstall", "rocm==10.2.0")
+    assert venv.installed()["rocm"] == "10.2.0 (impostor)"
+    install(installer=installer)
+    assert venv.installed() == device_set("gfx1201")
+
+
+def test_a_family_gets_all_of_its_available_members(install, venv, hosts):
+    hosts.publish(STABLE, therock("10.2.0", targets=("gfx1200", "gfx1201")) + ordinary())
+    install()
+    install(gpu="gfx120X-all")
+    assert has(venv, "amd_torch_device_gfx1200") and has(venv, "amd_torch_device_gfx1201")
+    assert not install("--offline", gpu="gfx120X-all").json["changed"]
+
+
+@pytest.mark.parametrize(
+    ("before", "gpu", "then"),
+    [("--layout family --no-guard", "gfx1100", "--layout family"), ("--torch 2.14", "gfx1201", "")],
+)
+def test_select_says_when_its_line_would_not_do(install, shell, venv, before, gpu, then):
+    install(before, gpu=gpu)
+    assert "[line-not-enough]" in shell.run(f"--gpu gfx1201 {then} --python", venv.prefix).err
+    assert (
+        "[line-not-enough]"
+        not in shell.run(f"--gpu {gpu} {before.removesuffix('--no-guard')} --python", venv.prefix).err
+    )
