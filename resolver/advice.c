@@ -9,14 +9,16 @@ typedef struct {
     rts_strings hints;
 } advice;
 
-static rts_plan *trial(const advice *a, const rts_query *changed)
+static rts_plan *trial(const advice *a, const rts_query *changed, bool must_confirm)
 {
     rts_query *query = RTS_NEW(a->ctx, rts_query);
     *query = *changed;
     query->explain = false;
     rts_search *search = rts_search_new(a->search->net, query, true);
     rts_plan *plan = rts_search_run(search);
-    return plan && search->tied.n < 2 && !rts_findings_get(&plan->findings, "kernels-unconfirmed") ? plan : NULL;
+    return plan && search->tied.n < 2 && !(must_confirm && rts_findings_get(&plan->findings, "kernels-unconfirmed"))
+               ? plan
+               : NULL;
 }
 
 static const char *torch_of(rts_ctx *ctx, const rts_plan *plan)
@@ -38,7 +40,7 @@ static void try_pythons(advice *a)
     for (size_t i = 0; !query.libtorch && i < pythons.n; i++) {
         const rts_plan *plan = NULL;
         if (!rts_ends(pythons.at[i], "t") && rts_python_parse(rts_s(pythons.at[i]), &query.python) &&
-            (plan = trial(a, &query)))
+            (plan = trial(a, &query, !query.channels_given && !query.index_url)))
             RTS_PUSH(a->ctx, working, pythons.at[i]);
         found = plan ? plan : found;
     }
@@ -87,11 +89,21 @@ static void try_other_torch(advice *a)
 
 static void suggest(advice *a, const rts_query *query, const char *change)
 {
-    const rts_plan *plan = a->hints.n < 3 ? trial(a, query) : NULL;
+    const rts_plan *plan = a->hints.n < 3 ? trial(a, query, true) : NULL;
     if (plan)
         RTS_PUSH(a->ctx, a->hints,
                  rts_fmt(a->ctx, "%s, for torch %s with ROCm %s", change, torch_of(a->ctx, plan),
                          plan->rocm ? plan->rocm->text : "of an unnamed release"));
+}
+
+/* By PEP 440, ">=10.3" rules out the nightlies of 10.3. */
+static void try_rocm_series(advice *a)
+{
+    rts_query query = *a->search->query;
+    const rts_clause *floor = query.rocm.n == 1 && query.rocm.at[0].op == RTS_OP_GE ? query.rocm.at : NULL;
+    query.rocm = (rts_specifier){0};
+    if (floor && !rts_version_is_pre(floor->version) && rts_specifier_parse_typed(a->ctx, floor->text, &query.rocm))
+        suggest(a, &query, rts_fmt(a->ctx, "pass --rocm %s, which takes its pre-releases too", floor->text));
 }
 
 static void try_options(advice *a)
@@ -240,6 +252,7 @@ void rts_refuse(rts_search *search)
     } else if (query->python.minor || query->libtorch) {
         try_pythons(&a);
         try_other_torch(&a);
+        try_rocm_series(&a);
         try_options(&a);
         try_channels(&a);
         try_override(&a);

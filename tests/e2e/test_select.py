@@ -7,7 +7,7 @@ import shlex
 import pytest
 from support.hosts import FAMILIES, MULTI_ARCH, NIGHTLY, STABLE
 from support.machines import RAPHAEL, RX_9070, Gpu, sysroot
-from support.wheels import LINES, File, ordinary, therock
+from support.wheels import LINES, File, ordinary, therock, upstream
 
 CARD = "--gpu gfx1201 --python 3.12 --platform linux"
 NIGHTS = [f"10.3.0a202612{day}" for day in (20, 21, 22)]
@@ -209,3 +209,13 @@ def test_a_family_that_the_catalog_has_never_seen(shell, hosts):
 def test_a_card_without_a_build_is_refused_and_the_integrated_gpu_is_named(shell):
     root = sysroot(shell.folder / "root", Gpu(8, 0x7FFF, 130000), RAPHAEL)
     assert "pass --gpu gfx1036" in shell.run("--python 3.12 --sysroot", root, status=4).err
+
+
+def test_a_floor_that_rules_out_the_nightlies_is_explained(shell, hosts):
+    hosts.publish(NIGHTLY, nights())
+    assert "pass --rocm 10.3, which" in shell.run(f"{CARD} --channel nightly --rocm >=10.3", status=4).err
+
+
+def test_another_python_is_suggested_on_an_index_that_names_no_target(shell, hosts):
+    index = hosts.publish("own", upstream("9.9", "2.15", ()))
+    assert shell.ask("--gpu gfx1201 --python 3.14 --index-url", index, status=4).codes() == ["unsupported-python"]
