@@ -23,6 +23,13 @@ FOREIGN = re.compile(
 )
 
 
+def conda_tool(path):
+    """A program that scripts/test gets from conda-forge, if it can."""
+    if os.environ.get("RTS_WITHOUT_CONDA"):
+        pytest.skip(f"{path} needs micromamba")
+    return TOOLS / path
+
+
 class Outcome:
     def __init__(self, done):
         self.status = done.returncode

@@ -7,7 +7,7 @@ import shlex
 import subprocess
 
 import pytest
-from conftest import TOOLS
+from conftest import conda_tool
 from support.hosts import FAMILIES, STABLE
 from support.machines import GEFORCE, sysroot
 
@@ -177,5 +177,7 @@ def test_powershell_completes(shell):
         "POWERSHELL_UPDATECHECK": "Off",
         "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": 1,
     }
-    done = shell.command(TOOLS / "powershell/bin/pwsh", "-NoProfile", "-File", shell.file("try.ps1", script), **quiet)
+    done = shell.command(
+        conda_tool("powershell/bin/pwsh"), "-NoProfile", "-File", shell.file("try.ps1", script), **quiet
+    )
     assert done.out.splitlines() == ["download doctor", "linux windows", "--sysroot"]

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAM, ROOT, TOOLS, Venv
+from conftest import PROGRAM, ROOT, Venv, conda_tool
 from support import builds
 from support.libtorch import publish_libtorch
 from support.machines import RAPHAEL, RX_7900, RX_9070, sysroot
@@ -38,7 +38,7 @@ def test_the_posix_installer(shell):
 
 def test_the_powershell_installer(shell):
     shell.env |= {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-    pwsh, script = (TOOLS / "powershell/bin/pwsh", "-NoProfile"), EXAMPLES / "install.ps1"
+    pwsh, script = (conda_tool("powershell/bin/pwsh"), "-NoProfile"), EXAMPLES / "install.ps1"
     done = shell.command(*pwsh, "-File", script, "--sysroot", sysroot(shell.folder / "none"), status=3)
     assert "needs an AMD GPU" in done.out
     sysroot(shell.folder / "a root", RAPHAEL, RX_9070)

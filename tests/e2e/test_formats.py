@@ -7,7 +7,7 @@ import tomllib
 from urllib.parse import unquote
 
 import pytest
-from conftest import TOOLS, Venv
+from conftest import Venv, conda_tool
 from support.hosts import STABLE
 from support.libtorch import publish_libtorch
 from support.machines import RAPHAEL, RX_9070, sysroot
@@ -112,7 +112,7 @@ def variables_after(shell, reader, script):
     else:
         file = shell.file("v.ps1", f"{script}& '{sys.executable}' '{show}'\n")
         quiet = {"POWERSHELL_TELEMETRY_OPTOUT": 1, "POWERSHELL_UPDATECHECK": "Off"}
-        done = shell.command(TOOLS / "powershell/bin/pwsh", "-NoProfile", "-File", file, **quiet)
+        done = shell.command(conda_tool("powershell/bin/pwsh"), "-NoProfile", "-File", file, **quiet)
     return json.loads(done.out)
 
 

@@ -4,7 +4,7 @@ import sys
 import tomllib
 
 import pytest
-from conftest import TOOLS, Venv
+from conftest import Venv, conda_tool
 from support import builds
 from support.conda import python_channel
 from support.hosts import DEFAULT, STABLE
@@ -71,7 +71,7 @@ def test_pixi(shell, hosts, flat):
         f'[pypi-options]\nindex-url = "{hosts.url(DEFAULT)}"\n[dependencies]\npython = "*"\n{ours}',
     )
     shell.command(
-        TOOLS / "pixi/bin/pixi", "install", PIXI_HOME=shell.folder / "pixi", PIXI_CACHE_DIR=shell.folder / "c"
+        conda_tool("pixi/bin/pixi"), "install", PIXI_HOME=shell.folder / "pixi", PIXI_CACHE_DIR=shell.folder / "c"
     )
     assert Venv(shell.folder / ".pixi/envs/default", shell).installed() == device_set("gfx1201")
 
