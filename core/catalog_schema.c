@@ -34,7 +34,7 @@ static const struct {
     {"rules", "id",
      "id:word! " SCOPE "effect:exclude|doubt|avoid|caution|advice! publisher:" PUBLISHER
      " nights:specifier reason:text!"},
-    {"symptoms", "text with", "text:text! with:text symptom:word!"},
+    {"symptoms", "text with", "text:text! with:text unless:text[] symptom:word!"},
     {"targets", "gfx",
      "gfx:gfx! architecture:text kind:" KIND " gc:version[] family:word former_family:word retired:flag "
      "misreported:flag sibling:gfx min_kernel:version"},

@@ -7,6 +7,29 @@ static const rts_requirement *unsatisfied(rts_exam *e)
     return text ? rts_requirement_parse(e->ctx, rts_s(text)) : NULL;
 }
 
+static const rts_version *newest_torch(rts_ctx *ctx, const rts_json *release)
+{
+    rts_strings sets = rts_json_strings(ctx, release, "sets");
+    rts_str set = rts_s(sets.n ? sets.at[0] : NULL);
+    return rts_version_parse(ctx, rts_str_word(&set));
+}
+
+/* Whether a later release came before the torch that is wanted, which then has no Python that it dropped. */
+static bool is_superseded(rts_exam *e, const rts_json *release)
+{
+    const rts_requirement *wanted = unsatisfied(e);
+    const rts_version *pin = wanted && rts_eq(wanted->name, "torch") ? rts_specifier_pin(&wanted->spec) : NULL,
+                      *own = pin ? newest_torch(e->ctx, release) : NULL;
+    RTS_EACH_RECORD (other, e->ctx, RTS_RELEASES) {
+        const rts_version *later = own && rts_eq(rts_json_str(other, "index"), rts_json_str(release, "index"))
+                                       ? newest_torch(e->ctx, other)
+                                       : NULL;
+        if (later && rts_version_compare(later, own) > 0 && rts_version_compare(later, pin) <= 0)
+            return true;
+    }
+    return false;
+}
+
 /* The Pythons that the catalog's releases have for this OS and these GPUs, on the index in use if it is known. */
 static rts_strings served_pythons(rts_exam *e)
 {
@@ -20,7 +43,8 @@ static rts_strings served_pythons(rts_exam *e)
             if (e->targets.n && rts_json_str(rts_target(e->ctx, e->targets.at[0]), "family"))
                 fits &= rts_json_matches(release, "gfx", e->targets.at[0]) ||
                         rts_json_matches(release, "linux_gfx", e->targets.at[0]);
-            if (fits && rts_python_satisfies(e->ctx, &python, rts_json_str(release, "python")))
+            if (fits && !is_superseded(e, release) &&
+                rts_python_satisfies(e->ctx, &python, rts_json_str(release, "python")))
                 rts_strings_add(e->ctx, &served, rts_python_name(e->ctx, &python));
         }
     }

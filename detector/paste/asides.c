@@ -1,4 +1,5 @@
-/* Clauses that are not about the writer's machine as it is: another person's, hearsay, and plans. */
+/* Clauses that are not about the writer's machine as it is: another person's, hearsay, plans, and what
+ * an issue's template brought. */
 #include "detector/paste/paste.h"
 
 /* Consumes one of the phrases, which "|" separates, if it stands whole at the front of `s`. */
@@ -35,15 +36,18 @@ static bool eat_opening(rts_str *s)
     static const char *const by_letter[26] = {
         ['c' - 'a'] = "colleague|colleagues|coworker|co-worker",
         ['f' - 'a'] = "friend|friends",
-        ['g' - 'a'] = "guide for",
-        ['i' - 'a'] = "i read that|i've read|i have read|i heard|i've heard|i hear|i saw reports",
+        ['g' - 'a'] = "guide for|guide where",
+        ['i' - 'a'] =
+            "i read that|i've read|i have read|i heard|i've heard|i hear|i saw reports|issue about|issues about",
         ['m' - 'a'] = "made for|meant for",
         ['o' - 'a'] = "other people|other users|others report|others say",
-        ['p' - 'a'] = "people say|people report|people with",
+        ['p' - 'a'] = "people say|people report|people with|post about",
+        ['r' - 'a'] = "reports of|reports about",
         ['s' - 'a'] = "someone else|someone on|someone with|somebody else",
-        ['t' - 'a'] = "tutorial for",
-        ['v' - 'a'] = "video for",
-        ['w' - 'a'] = "written for",
+        ['t' - 'a'] = "tutorial for|tutorial where|thread about|the guy|the author",
+        ['u' - 'a'] = "used to get|used to see",
+        ['v' - 'a'] = "video for|video where",
+        ['w' - 'a'] = "written for|would a|would an",
     };
     const char *phrases = s->n && rts_is_alpha(*s->at) ? by_letter[rts_lower(*s->at) - 'a'] : NULL;
     return phrases && (eat_phrase(s, phrases) || eat_purchase(s));
@@ -70,17 +74,38 @@ static bool skip_clause(rts_str *s)
     return true;
 }
 
+/* No "that error" this time. */
+static bool eat_denial(rts_str *s)
+{
+    rts_str rest = *s;
+    if (!rts_str_ieat(&rest, "no \"") && !rts_str_ieat(&rest, "no more \""))
+        return false;
+    rts_str_cut(&rest, '"');
+    *s = rest;
+    return true;
+}
+
+void rts_paste_blank_comments(char *text)
+{
+    for (char *c = text, *end; (c = strstr(c, "<!--")) && (end = strstr(c + 4, "-->"));)
+        for (; c < end + 3; c++)
+            *c = (char)(*c == '\n' || *c == '\r' ? *c : ' ');
+}
+
 rts_str rts_paste_without_asides(rts_paste *p, rts_str line)
 {
     char *copy = NULL;
+    if (rts_starts(line.at, "- [ ] ") || rts_starts(line.at, "* [ ] "))
+        return rts_s("");
     for (rts_str rest = line; !p->keeps_asides && (rts_str_take(&rest, rts_is_space), rest.n);) {
         rts_str_eat(&rest, "(");
         size_t start = line.n - rest.n;
-        if (!eat_opening(&rest)) {
+        bool denied = eat_denial(&rest);
+        if (!denied && !eat_opening(&rest)) {
             rts_str_word(&rest);
             continue;
         }
-        if (!skip_clause(&rest))
+        if (!denied && !skip_clause(&rest))
             continue;
         copy = copy ? copy : rts_dup(p->ctx, line);
         memset(copy + start, ' ', line.n - rest.n - start);

@@ -63,6 +63,9 @@ static bool read_unsatisfied(rts_paste *p, const passage *lines)
         const rts_requirement *wanted = rts_requirement_parse(p->ctx, rts_str_strip(rts_str_word(&s), "`\"',;."));
         if (!wanted || !rts_package_is_specific(p->ctx, wanted->name))
             return true;
+        /* pip speaks of multiple versions before it gives up on a single one, too. */
+        if (p->fetched_torches.n == 1)
+            rts_facts_remove(&p->machine->symptoms, "backtracking");
         /* uv names what the index has, where pip names what was wanted. */
         const rts_version *only = rts_ends(forms[i][0], "only ") ? rts_specifier_pin(&wanted->spec) : NULL;
         const char *text = only ? wanted->name : rts_requirement_text(p->ctx, wanted);
@@ -124,6 +127,8 @@ static bool read_passage(rts_paste *p, const char *seam)
             continue;
         const char *with = rts_json_str(record, "with");
         if (with && !holds(&lines, with) && !rts_str_ihas(rts_s(p->command), with))
+            continue;
+        if (rts_json_matches(record, "unless", p->line.at))
             continue;
         quote_whole(p, &lines, message);
         rts_paste_symptom(p, rts_json_str(record, "symptom"), "");

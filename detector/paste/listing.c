@@ -202,8 +202,19 @@ static bool read_row(rts_paste *p)
     return !rts_str_ihas(s, "radeon") && !rts_str_ihas(third, "on");
 }
 
+/* A requirements file says what is wanted, which does not outweigh what was seen to be installed. */
+static bool is_only_wanted(rts_paste *p)
+{
+    rts_str command = rts_s(p->command), s = p->line, name = rts_name_take(&s);
+    return rts_starts(s.at, "==") && rts_among(rts_str_word(&command), "cat type more less head get-content") &&
+           (rts_str_ihas(command, "requirements") || rts_str_ihas(command, "constraints")) &&
+           rts_machine_package(p->machine, rts_name_normalise(p->ctx, name));
+}
+
 bool rts_read_listing(rts_paste *p)
 {
+    if (is_only_wanted(p))
+        return true;
     rts_str s = rts_str_strip(p->line, "#| \t"), first = rts_paste_word(&s), second = rts_paste_word(&s);
     if (rts_among(first, "package name") && rts_str_iis(second, "Version")) {
         /* pip's own heading is the first thing that a filter removes; a Markdown table is made by hand. */

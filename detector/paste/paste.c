@@ -76,6 +76,7 @@ static void read_lines(rts_paste *p, const char *text, bool (*const *each)(rts_p
     char *copy = rts_dup(p->ctx, rts_s(text));
     rts_str rest = rts_s(copy), raw, line = rts_s("");
     bool more = true;
+    rts_paste_blank_comments(copy);
     for (unsigned number = 1; more; number++) {
         more = rts_str_line(&rest, &raw);
         rts_str next = more ? rts_paste_clean(copy + (raw.at - copy), raw.n) : rts_s("");

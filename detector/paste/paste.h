@@ -79,6 +79,8 @@ rts_str rts_paste_clean(char *line, size_t n);
 bool rts_paste_continues(rts_str line, rts_str next);
 /* The line, with blanks for what it says of other people's machines, hearsay and plans. */
 rts_str rts_paste_without_asides(rts_paste *p, rts_str line);
+/* In place, keeping the lines. */
+void rts_paste_blank_comments(char *text);
 /* Whether it is an installer's complaint, whose versions are only wanted. */
 bool rts_is_complaint(rts_str line);
 /* Whether a person wrote it, though it may begin like a tool's output. */

@@ -98,9 +98,10 @@ bool rts_read_progress(rts_paste *p)
 
 bool rts_read_recovery(rts_paste *p)
 {
-    static const char *const phrases[] = {"works now",     "working now",     "now works",
-                                          "now it works",  "works fine now",  "that fixed it",
-                                          "this fixed it", "has been stable", "stable since"};
+    static const char *const phrases[] = {"works now",      "working now",   "now works",       "now it works",
+                                          "works fine now", "that fixed it", "this fixed it",   "has been stable",
+                                          "stable since",   "error is gone", "errors are gone", "crash is gone",
+                                          "error went away"};
     rts_str line = p->line;
     for (size_t i = 0; p->machine->symptoms.n && i < RTS_COUNT(phrases); i++) {
         rts_str rest = line;

@@ -26,6 +26,17 @@ static bool is_another_machine(rts_str before)
     return false;
 }
 
+/* Whether the words between two cards say that the second took the place of the first. */
+static bool tells_of_swap(rts_str between)
+{
+    for (rts_str word; (word = rts_paste_word(&between)).n;) {
+        rts_str rest = between;
+        if (rts_among(word, "sold replaced swapped returned") && rts_among(rts_paste_word(&rest), "it that"))
+            return true;
+    }
+    return false;
+}
+
 /* What something supports, or works on, is the writer's GPU only if they name no other. */
 static bool is_aside(rts_str before)
 {
@@ -98,7 +109,10 @@ void rts_read_gpu_mentions(rts_paste *p, rts_str text, const char *source, int h
          rest = rts_str_skip(rest, match.end)) {
         size_t end = (size_t)(rest.at - text.at) + match.end;
         rts_str before = rts_str_head(text, (size_t)(rest.at - text.at) + match.start);
-        if (is_another_machine(before))
+        bool successor = n && tells_of_swap(rts_str_skip(before, ends[n - 1]));
+        if (successor)
+            named[n - 1]->name = named[n - 1]->named = NULL;
+        if (!successor && is_another_machine(before))
             continue;
         /* People name their processor as a matter of course, except those that are bought for their graphics. */
         bool processor = strstr(match.name, "Ryzen") && !strstr(match.name, "Ryzen AI");

@@ -18,7 +18,10 @@ void rts_paste_kernel(rts_paste *p, rts_str release)
     if (!rts_str_eat_number(&rest, &major) || major < 3 || major > 9 || !rts_str_eat(&rest, ".") ||
         !rts_str_eat_number(&rest, &minor))
         return;
-    p->machine->kernel = rts_text_quote(p->ctx, release);
+    const char *before = p->machine->kernel, *now = rts_text_quote(p->ctx, release);
+    if (before && p->first_output && !rts_starts(before, now) && !rts_starts(now, before))
+        rts_paste_outdate(p, "memory-fault");
+    p->machine->kernel = now;
     p->machine->kernel_evidence = rts_paste_evidence(p);
     p->machine->python.os = RTS_OS_LINUX;
     p->machine->wsl = rts_known_from(p->machine->wsl == RTS_YES || rts_str_ihas(release, "microsoft"));

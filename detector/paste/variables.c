@@ -57,9 +57,10 @@ static bool says_not(rts_str before)
 /* "A guide says to set it. I haven't." */
 static bool is_declined(rts_str after)
 {
-    static const char *const phrases[] = {"I haven't,", "I haven't.",   "I have not,", "I have not.", "I didn't,",
-                                          "I didn't.",  "I did not,",   "I did not.",  "n't set it",  "not set it",
-                                          "n't done",   "n't tried it", "never set"};
+    static const char *const phrases[] = {
+        "I haven't,",   "I haven't.",     "I have not,",  "I have not.",    "I didn't,",   "I didn't.",
+        "I did not,",   "I did not.",     "n't set it",   "not set it",     "n't done it", "n't done that",
+        "n't tried it", "n't tried that", "not tried it", "not tried that", "n't dared",   "never set"};
     after = rts_str_head(after, 120);
     for (size_t i = 0; i < RTS_COUNT(phrases); i++)
         if (rts_str_ihas(rts_str_head(after, rts_str_find(after, "_")), phrases[i]))

@@ -90,6 +90,18 @@ static bool read_complaint(rts_paste *p)
     return rts_is_complaint(p->line) || (rts_str_has(p->line, "install ") && rts_str_has(p->line, "=="));
 }
 
+/* What follows a version that is named only because it lacks the fault. */
+static bool is_comparison(rts_str after)
+{
+    static const char *const phrases[] = {"does not have th", "doesn't have th", "did not have th", "didn't have th",
+                                          "worked",           "was fine",        "used to work",    "is not affected"};
+    after = rts_str_trim(after);
+    for (size_t i = 0; i < RTS_COUNT(phrases); i++)
+        if (rts_str_ieat(&after, phrases[i]))
+            return true;
+    return false;
+}
+
 void rts_read_versions(rts_paste *p)
 {
     rts_str rest = p->line, previous = rts_s(""), name = p->awaited;
@@ -123,7 +135,8 @@ void rts_read_versions(rts_paste *p)
             rts_among(word, "version is was now from = == - at : still on stays stayed stuck remains currently only "
                             "reports shows says"))
             continue;
-        record(p, name, word);
+        if (!rts_machine_package(p->machine, project_of(p->ctx, name)) || !is_comparison(rest))
+            record(p, name, word);
         name.n = 0;
     }
     p->awaited = name;

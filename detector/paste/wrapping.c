@@ -32,10 +32,12 @@ static rts_str without_markup(char *line, size_t n)
         ":\xef\xbc\x9a",  ",\xef\xbc\x8c",  "(\xef\xbc\x88", ")\xef\xbc\x89", " \xe3\x80\x82", " \xc2\xa0",
         " &nbsp;",        "&&amp;",         "-\xe2\x80\xa2"};
     size_t kept = 0;
+    /* In a Windows path, a backslash before "_" is no escape of Markdown's. */
+    bool has_path = rts_str_has((rts_str){line, n}, "\\site-packages\\");
     for (rts_str s = {line, n}; s.n;) {
         char c = *s.at;
         size_t before = s.n;
-        if (!rts_is_alnum(c) && c != ' ' && !eat_colour(&s)) {
+        if (!rts_is_alnum(c) && c != ' ' && !(has_path && c == '\\' && rts_starts(s.at, "\\_")) && !eat_colour(&s)) {
             for (size_t i = 0; s.n == before && i < RTS_COUNT(tags); i++)
                 rts_str_ieat(&s, tags[i]);
             for (size_t i = 0; s.n == before && i < RTS_COUNT(plain); i++)
