@@ -43,18 +43,15 @@ static const char *family_of(rts_ctx *ctx, const char *text)
     return family;
 }
 
-/* "RX 7900 XTX + RX 9070 XT": the longest match would leave one out in silence. */
-static bool names_two(rts_names *names, rts_str text)
+/* "Ryzen 7 8700G with RX 9070 XT": the longest match would leave one out in silence. */
+static bool names_another(rts_names *names, rts_str text, const rts_name_match *match)
 {
-    static const char *const joints[] = {" + ", " and ", " & ", " or "};
-    rts_name_match first, second;
-    for (size_t i = 0; i < RTS_COUNT(joints); i++) {
-        size_t at = rts_str_ifind(text, joints[i]);
-        if (at != RTS_NOWHERE && rts_names_typed(names, rts_str_head(text, at), &first) &&
-            rts_names_typed(names, rts_str_skip(text, at + strlen(joints[i])), &second) &&
-            !rts_strings_has(&first.targets, second.targets.at[0]))
+    const rts_str sides[] = {rts_str_head(text, match->start), rts_str_skip(text, match->end)};
+    rts_name_match other;
+    /* Before the bracket lspci names the chip, and "Vega 10" is also a product. */
+    for (size_t i = 0; i < RTS_COUNT(sides) && !rts_str_has(text, "["); i++)
+        if (rts_names_in_prose(names, sides[i], &other) && !rts_strings_has(&other.targets, match->targets.at[0]))
             return true;
-    }
     return false;
 }
 
@@ -62,9 +59,6 @@ static bool read_product(rts_ctx *ctx, rts_names *names, const char *text, rts_g
 {
     rts_name_match match;
     rts_str target = rts_s(text);
-    if (names_two(names, target))
-        return rts_fail(ctx, RTS_EXIT_USAGE, "ambiguous-gpu-name", "repeat --gpu for each GPU that the set must serve",
-                        "\"%s\" names more than one GPU", text);
     /* "Radeon Graphics (gfx1036)", as torch prints it. */
     target = rts_str_skip(target, rts_str_ifind(target, "gfx"));
     if ((target = rts_gfx_take(&target)).n) {
@@ -95,6 +89,9 @@ static bool read_product(rts_ctx *ctx, rts_names *names, const char *text, rts_g
     if (match.targets.n > 1)
         return rts_fail(ctx, RTS_EXIT_USAGE, "ambiguous-gpu-name", ASK_THE_MACHINE,
                         "\"%s\" is the name of several chips: %s", text, rts_join(ctx, &match.targets, ", "));
+    if (names_another(names, rts_s(text), &match))
+        return rts_fail(ctx, RTS_EXIT_USAGE, "ambiguous-gpu-name", "repeat --gpu for each GPU that the set must serve",
+                        "\"%s\" names more than one GPU", text);
     gpu->name = match.name;
     rts_gpu_set_target(ctx, gpu, match.targets.at[0], "option");
     return true;

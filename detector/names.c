@@ -157,9 +157,9 @@ static bool search(rts_names *names, rts_str text, reach allowed, rts_name_match
         rts_str word = next_word(&rest);
         /* A "Ryzen 5 5600XT" is a processor, and a "GTX 780M" is NVIDIA's. */
         bool foreign = since_foreign < 2 && word.n && rts_is_digit(*word.at);
-        since_foreign = rts_among(word, "ryzen")                                ? 0
-                        : rts_among(word, "rtx gtx gt geforce quadro arc core") ? 1
-                                                                                : since_foreign + 1;
+        since_foreign = rts_among(word, "ryzen")                                   ? 0
+                        : rts_among(word, "rtx gtx gt geforce quadro arc core hd") ? 1
+                                                                                   : since_foreign + 1;
         if (!found || foreign || length < longest)
             continue;
         if (length > longest) {
