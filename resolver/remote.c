@@ -39,6 +39,9 @@ static void fail(reading *r, rts_state state, const char *why)
         return;
     r->shown.state = state;
     r->shown.failure = why;
+    /* An empty entry makes the next run ask too. */
+    if (state == RTS_ABSENT && r->stale.state == RTS_READY)
+        rts_cache_write(r->net, r->key, &(rts_cache_entry){0});
     if (state == RTS_FAILED && r->stale.state == RTS_READY && !r->net->strict)
         r->shown = r->stale;
 }
@@ -60,7 +63,7 @@ static bool recall(reading *r)
     rts_ctx *ctx = r->net->ctx;
     rts_cache_entry entry;
     uint64_t size;
-    if (!rts_cache_read(r->net, r->key, NULL, NULL, &entry))
+    if (!rts_cache_read(r->net, r->key, NULL, NULL, &entry) || !entry.sections.n)
         return false;
     rts_str number = rts_s(rts_cache_get(&entry, "size"));
     const char *kernels = rts_cache_get(&entry, "kernels");

@@ -187,3 +187,10 @@ def test_the_catalog_does_not_offer_what_the_index_has_refuted(shell, hosts, gon
     hosts.tricks[f"{STABLE}/rocm-10.1.0.tar.gz"] = lambda request: request.answer(503)
     result = shell.ask(CARD)
     assert not result.plan["verified"] and result.versions["torch"] == "2.14.0+rocm10.1.0"
+
+
+def test_the_cache_forgets_a_wheel_that_was_found_gone(shell, hosts):
+    shell.ask(CARD)
+    hosts.tricks[f"{STABLE}/torch-2.15*"] = lambda request: request.answer(404)
+    for words in ("--refresh", "--strict"):
+        assert shell.ask(f"{CARD} {words}").versions["torch"] == "2.14.0+rocm10.1.0"
