@@ -33,8 +33,9 @@ const char *rts_shell_word(rts_ctx *ctx, const char *word, rts_os os)
 
 const char *rts_setting_line(rts_ctx *ctx, rts_os os, const rts_fact *variable)
 {
+    /* cmd passes over what follows the last double quote, so the whole line can be pasted. */
     if (os == RTS_OS_WINDOWS)
-        return rts_fmt(ctx, "set %s=%s   (in PowerShell: $env:%s = \"%s\")", variable->name, variable->value,
+        return rts_fmt(ctx, "set \"%s=%s\"   (in PowerShell: $env:%s = '%s')", variable->name, variable->value,
                        variable->name, variable->value);
     return rts_fmt(ctx, "export %s=%s", variable->name, rts_shell_word(ctx, variable->value, os));
 }
