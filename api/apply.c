@@ -1,6 +1,7 @@
 /* Makes an environment hold a plan: installs it, removes what no longer belongs, checks and guards it. */
 #include "api/environment.h"
 #include "core/catalog.h"
+#include "core/os.h"
 #include "core/url.h"
 #include "plugins/formats.h"
 #include "resolver/rules.h"
@@ -24,13 +25,29 @@ static bool still_belongs(rts_job *job, const rts_plan *plan, const rts_wheel *w
            !rts_starts(wheel->name, "rocm-sdk-libraries") && !rts_starts(wheel->name, "rocm-sdk-device-");
 }
 
+/* A card that is passed over now, under a mask perhaps, keeps its kernels while they go with this torch. */
+static bool serves_idle_gpu(rts_job *job, const rts_plan *plan, const rts_wheel *wheel)
+{
+    for (size_t i = 0; strstr(wheel->name, "-device-") && i < job->machine->gpus.n; i++) {
+        rts_gpu *gpu = job->machine->gpus.at[i];
+        rts_requirements unmet = {0};
+        const rts_plan *own = gpu->gfx && !gpu->selected
+                                  ? rts_installed_set(job->ctx, job->machine, &(rts_strings){&gpu->gfx, 1, 1}, &unmet)
+                                  : NULL;
+        if (own && !unmet.n && rts_plan_member(own, wheel->name) &&
+            !rts_version_compare(own->members.at[0]->wheel->version, plan->members.at[0]->wheel->version))
+            return true;
+    }
+    return false;
+}
+
 static rts_strings strays(rts_job *job, const rts_plan *plan)
 {
     rts_strings names = {0};
     for (size_t i = 0; i < job->machine->packages.n; i++) {
         const rts_wheel *wheel = job->machine->packages.at[i]->wheel;
         if (rts_package_is_specific(job->ctx, wheel->name) && !rts_plan_member(plan, wheel->name) &&
-            !still_belongs(job, plan, wheel))
+            !still_belongs(job, plan, wheel) && !serves_idle_gpu(job, plan, wheel))
             RTS_PUSH(job->ctx, names, wheel->name);
     }
     return names;
@@ -60,9 +77,11 @@ bool rts_job_verify(rts_job *job, const rts_plan *plan)
         if (!package || rts_version_compare(package->wheel->version, wheel->version))
             return rts_fail(
                 job->ctx, RTS_EXIT_INSTALL, "installer-failed",
-                "its settings or arguments may have sent the packages elsewhere; run `rocm-torch-select doctor`",
+                "its settings or arguments may have sent the packages elsewhere, or PYTHONPATH may hide them",
                 "the installer reported success, but %s is %s", rts_wheel_pin(job->ctx, wheel),
-                package ? rts_fmt(job->ctx, "at %s", package->wheel->version->text) : "not installed");
+                package ? rts_fmt(job->ctx, "at %s, in %s", package->wheel->version->text,
+                                  rts_path_parent(job->ctx, package->folder))
+                        : "not installed");
     }
     return true;
 }

@@ -42,5 +42,7 @@ rts_query *rts_job_query(rts_job *job);
 rts_plan *rts_job_select(rts_job *job, const rts_query *query);
 /* All three steps. */
 rts_plan *rts_job_choose(rts_job *job);
+/* Writes down the repair, or with --fix carries it out. True if it changed the packages. */
+bool rts_job_repair(rts_job *job, const rts_diagnosis *diagnosis);
 
 #endif

@@ -53,7 +53,9 @@ static rts_plan *working_set(rts_job *job, const rts_query *query, const rts_str
     rts_diagnosis diagnosis = rts_examine(ctx, &machine, true);
     for (size_t i = 0; i < diagnosis.findings.n; i++) {
         const rts_finding *finding = diagnosis.findings.at[i];
-        if (finding->severity == RTS_ERROR || (rts_eq(finding->code, "triton-conflict") && !frayed) ||
+        if (frayed && rts_among(rts_s(finding->code), "triton-conflict damaged-package unsupported-python"))
+            continue;
+        if (finding->severity == RTS_ERROR || rts_eq(finding->code, "triton-conflict") ||
             (rts_eq(finding->code, "known-bad-build") && !exact_pin))
             return NULL;
     }
@@ -156,7 +158,7 @@ const char *rts_job_look_alikes(rts_job *job, const rts_plan *plan, bool all)
         const rts_wheel *wheel = plan->members.at[i]->wheel;
         const rts_package *package = rts_machine_package(job->machine, wheel->name);
         if (package && !rts_version_compare(package->wheel->version, wheel->version) &&
-            (all || is_impostor(package) ||
+            (all || is_impostor(package) || package->built_for ||
              (package->wheel->url && wheel->url && !rts_eq(package->wheel->url, wheel->url))))
             rts_put(&lines, rts_member_line(ctx, plan, plan->members.at[i]));
     }
@@ -209,13 +211,12 @@ void rts_job_warn_of_others(rts_job *job, const rts_plan *plan)
 void rts_job_warn_of_pasting(rts_job *job, const rts_plan *plan)
 {
     rts_ctx *ctx = job->ctx;
-    rts_strings others;
     const char *hint = "run `rocm-torch-select install` with the same options";
     rts_detect_packages(ctx, job->machine);
     if (rts_job_look_alikes(job, plan, false))
         rts_say(ctx, RTS_WARNING, "line-not-enough", hint,
                 "this environment has packages of the same versions from another index, and pip would keep them");
-    else if (rts_guard_others(ctx, job->machine->interpreter, &others) && !rts_job_holds(job, plan))
+    else if (rts_guard_refuses(rts_guarded_torch(ctx, job->machine->interpreter), plan))
         rts_say(ctx, RTS_WARNING, "line-not-enough", hint,
-                "the guard holds another set in this environment, so pip may refuse this line");
+                "the guard holds another set in this environment, so pip would refuse this line");
 }

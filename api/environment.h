@@ -5,7 +5,7 @@
 #include "api/commands.h"
 
 /* The installed set, if it is complete and serves the query's GPUs. A `frayed` one may lack an ordinary
- * dependency, or have a second triton or an impostor in it. */
+ * dependency or some files, or have a second triton, an impostor or another Python's wheel in it. */
 rts_plan *rts_job_working_set(rts_job *job, const rts_query *query, bool frayed);
 /* Whether the installed torch has device wheels for more members of a family that was asked for. */
 bool rts_job_lacks_member(rts_job *job, const rts_query *query, const rts_plan *installed);

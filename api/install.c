@@ -33,7 +33,8 @@ static const rts_query *mending(rts_job *job, const rts_query *query)
     if (!frayed || !rts_query_allows(job->ctx, query, frayed))
         return query;
     const rts_query *pinned = rts_query_pinned(job->ctx, query, frayed->members.at[0]->wheel);
-    return rts_resolve_quietly(job->net, pinned) ? pinned : query;
+    const char *outage;
+    return rts_resolve_quietly(job->net, pinned, &outage) || outage ? pinned : query;
 }
 
 static void settle(rts_job *job, const rts_query *query)
@@ -48,7 +49,12 @@ static void settle(rts_job *job, const rts_query *query)
     const rts_plan *plan = rts_job_select(job, mending(job, query));
     if (!plan)
         return;
-    if (working && (plan->verified ? rts_job_holds(job, plan) : fits)) {
+    bool older = fits && rts_rank(plan->members.at[0]->wheel, working->members.at[0]->wheel) > 0;
+    if (older)
+        RTS_PUSH(ctx, job->result->actions,
+                 rts_fmt(ctx, "The newest complete set on the index has torch %s, which is no upgrade.",
+                         plan->members.at[0]->wheel->version->text));
+    if (older || (working && (plan->verified ? rts_job_holds(job, plan) : fits))) {
         keep(job, working);
     } else if (working && !plan->verified) {
         rts_fail(ctx, RTS_EXIT_NETWORK, "index-unavailable", "run it again when the index can be read",

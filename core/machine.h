@@ -57,9 +57,10 @@ const char *rts_gpu_state_name(rts_gpu_state state);
 typedef struct {
     rts_wheel *wheel; /* its `url` is where it was installed from, if that is known */
     const char *evidence;
-    const char *folder; /* its .dist-info, when live */
-    const char *lost;   /* a kernel file that its RECORD lists and the disk lacks */
-    bool links_cuda;    /* its files include CUDA's runtime */
+    const char *folder;    /* its .dist-info, when live */
+    const char *lost;      /* a kernel file or top module that its RECORD lists and the disk lacks */
+    const char *built_for; /* its wheel's tag, if that is for another Python */
+    bool links_cuda;       /* its files include CUDA's runtime */
     bool from_default_index;
 } rts_package;
 
@@ -98,7 +99,8 @@ typedef struct {
     rts_strings shown; /* otherwise: globs of the names that some listing would have shown */
     rts_known torch_has_hip, torch_has_cuda;
     const char *torch_evidence;
-    rts_facts symptoms; /* named in catalog/symptoms.json, or by a reader */
+    const char *guarded_torch; /* the version that our guard pins */
+    rts_facts symptoms;        /* named in catalog/symptoms.json, or by a reader */
 } rts_machine;
 
 rts_machine *rts_machine_new(rts_ctx *ctx);

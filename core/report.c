@@ -29,6 +29,7 @@ static const struct {
           {"kernel", offsetof(rts_machine, kernel)},
           {"device_trouble", offsetof(rts_machine, device_trouble)},
           {"torch_evidence", offsetof(rts_machine, torch_evidence)},
+          {"guarded_torch", offsetof(rts_machine, guarded_torch)},
 },
   fact_lists[] = {
       {"variables", offsetof(rts_machine, variables)},
@@ -117,6 +118,7 @@ static void put_packages(rts_json_writer *w, const rts_machine *machine)
         rts_json_put_str(w, "version", package->wheel->version->text);
         rts_json_put_str(w, "rocm", package->wheel->rocm ? package->wheel->rocm->text : NULL);
         rts_json_put_str(w, "lost", package->lost);
+        rts_json_put_str(w, "built_for", package->built_for);
         rts_json_put_bool(w, "links_cuda", package->links_cuda);
         rts_json_put_bool(w, "from_default_index", package->from_default_index);
         if (package->wheel->contents)
@@ -228,6 +230,7 @@ static rts_package *read_package(rts_ctx *ctx, const rts_json *entry)
     if (!package->wheel->rocm)
         package->wheel->rocm = rts_version_parse(ctx, rts_s(rts_json_str(entry, "rocm")));
     package->lost = text_of(ctx, entry, "lost");
+    package->built_for = text_of(ctx, entry, "built_for");
     package->links_cuda = rts_json_true(entry, "links_cuda");
     package->from_default_index = rts_json_true(entry, "from_default_index");
     contents->listed = rts_json_get(entry, "kernels");

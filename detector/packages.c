@@ -46,7 +46,7 @@ const char *rts_package_missing_file(rts_ctx *ctx, const rts_package *package)
     return NULL;
 }
 
-/* Only the kernel files are looked for on the disk: torch has over ten thousand others. */
+/* Only the kernel files and top modules are looked for on the disk: torch has over ten thousand others. */
 static void read_files(rts_ctx *ctx, rts_machine *machine, rts_package *package, const char *site)
 {
     const char *text = read_text(ctx, package->folder, "RECORD", RTS_MAX_ZIP_DIRECTORY);
@@ -59,8 +59,10 @@ static void read_files(rts_ctx *ctx, rts_machine *machine, rts_package *package,
         size_t before = contents->kernels.n;
         rts_contents_add_path(ctx, contents, path);
         bool kernels = contents->kernels.n > before || rts_str_has(file, ".kpack");
-        if (kernels && !is_on_disk(ctx, site, path)) {
-            package->lost = rts_text_quote(ctx, path);
+        rts_str inner = path;
+        rts_str_cut(&inner, '/');
+        if ((kernels || rts_str_is(inner, "__init__.py")) && !is_on_disk(ctx, site, path)) {
+            package->lost = rts_ends(package->lost, "__init__.py") ? package->lost : rts_text_quote(ctx, path);
             contents->kernels.n = before;
         }
         package->links_cuda |= rts_str_eat(&file, "libcudart") || rts_str_eat(&file, "cudart64");
@@ -69,6 +71,19 @@ static void read_files(rts_ctx *ctx, rts_machine *machine, rts_package *package,
         if (machine->wsl == RTS_YES && rts_str_eat(&file, "librocdxg.so"))
             machine->wsl_library = RTS_YES;
     }
+}
+
+static void read_tags(rts_ctx *ctx, const rts_python *python, rts_package *package)
+{
+    rts_str rest = rts_s(read_text(ctx, package->folder, "WHEEL", RTS_MAX_METADATA)), other = rts_s("");
+    for (rts_str line; rts_str_line(&rest, &line);) {
+        if (!rts_str_eat(&line, "Tag: "))
+            continue;
+        other = rts_str_trim(line);
+        if (rts_tags_check(python, other) != RTS_TAGS_OTHER_PYTHON)
+            return;
+    }
+    package->built_for = other.n ? rts_text_quote(ctx, other) : NULL;
 }
 
 static void read_origin(rts_ctx *ctx, rts_package *package)
@@ -144,6 +159,7 @@ void rts_detect_packages(rts_ctx *ctx, rts_machine *machine)
             if (role && !rts_eq(role, "cuda")) {
                 read_files(ctx, machine, package, site);
                 read_origin(ctx, package);
+                read_tags(ctx, &machine->python, package);
             }
             if (rts_eq(role, "main"))
                 read_torch_build(ctx, machine, site);

@@ -44,6 +44,12 @@ void rts_check_non_rocm_torch(rts_exam *e)
         : e->torch ? rts_found(e, RTS_ERROR, NULL, "torch %s is not a ROCm build, so it cannot use an AMD GPU",
                                version_of(e->torch))
                    : rts_found(e, RTS_ERROR, NULL, "this torch is not a ROCm build, so it cannot use an AMD GPU");
+    const char *folder = e->torch && machine->interpreter ? e->torch->folder : NULL;
+    if (!for_nvidia && folder && machine->interpreter->is_virtual && !rts_starts(folder, machine->interpreter->prefix))
+        finding->hint =
+            rts_fmt(e->ctx, "%s\nit is %s, outside this environment: check PYTHONPATH", finding->hint, folder);
+    /* Another installer has written over a ROCm torch's files, and pip would call it installed. */
+    e->diagnosis.must_uninstall |= e->torch && rts_version_is_rocm(e->torch->wheel->version);
     rts_quote_package(e, finding, e->torch);
     if (machine->torch_evidence)
         rts_quote_fact(e, finding, &(rts_fact){"", "", machine->torch_evidence});
@@ -210,6 +216,38 @@ void rts_check_sdk_skew(rts_exam *e)
         rts_quote_symptoms(
             e, rts_found(e, RTS_ERROR, NULL, "the installed ROCm SDK is not the one that torch was built on"),
             "sdk-skew");
+}
+
+void rts_check_built_for(rts_exam *e)
+{
+    for (size_t i = 0; e->is_rocm == RTS_YES && i < e->wheels.n && !rts_was_found(e, e->check->code); i++) {
+        const rts_package *each = rts_machine_package(e->machine, e->wheels.at[i]->name);
+        if (each->built_for)
+            rts_quote_package(e,
+                              rts_found(e, RTS_ERROR, "install the set again, with this Python",
+                                        "%s was built for %s, and this is Python %s", each->wheel->name,
+                                        each->built_for, rts_python_name(e->ctx, &e->machine->python)),
+                              each);
+    }
+}
+
+void rts_check_damage(rts_exam *e)
+{
+    rts_requirements unmet = {0};
+    const rts_plan *set = rts_installed_set(e->ctx, e->machine, &e->targets, &unmet);
+    /* The checks of kernels have had their say, and two tritons take each other's files. */
+    for (size_t i = 0; set && !e->diagnosis.must_uninstall && i < set->members.n; i++) {
+        const rts_package *each = rts_machine_package(e->machine, set->members.at[i]->wheel->name);
+        /* People delete other GPUs' kernels to save space. */
+        bool needed = rts_ends(each->lost, "__init__.py");
+        for (size_t j = 0; each->lost && j < e->targets.n; j++)
+            needed |= strstr(each->lost, e->targets.at[j]) != NULL;
+        if (needed)
+            rts_quote_package(e,
+                              rts_found(e, RTS_ERROR, NULL, "%s is installed, but its file %s is gone",
+                                        each->wheel->name, each->lost),
+                              each);
+    }
 }
 
 void rts_check_dependencies(rts_exam *e)

@@ -6,6 +6,7 @@ static void check_unexplained(rts_exam *e);
 /* Causes come before their consequences: a symptom that one check explains, the later ones leave alone. */
 static const rts_check checks[] = {
     {"unsupported-python", rts_check_python, RTS_CURE_NONE, false},
+    {"unsupported-python", rts_check_built_for, RTS_CURE_ALIGN, true},
     {"non-rocm-torch", rts_check_non_rocm_torch, RTS_CURE_REPLACE, false},
     {"placeholder-package", rts_check_placeholder, RTS_CURE_ALIGN, true},
     {"index-unavailable", rts_check_index, RTS_CURE_REPLACE, false},
@@ -29,6 +30,7 @@ static const rts_check checks[] = {
     {"torchvision-mismatch", rts_check_torchvision, RTS_CURE_ALIGN, false},
     {"torchaudio-mismatch", rts_check_torchaudio, RTS_CURE_ALIGN, false},
     {"rocm-sdk-skew", rts_check_sdk_skew, RTS_CURE_ALIGN, false},
+    {"damaged-package", rts_check_damage, RTS_CURE_ALIGN, true},
     {"missing-dependency", rts_check_dependencies, RTS_CURE_ADD, false},
     {"resolver-backtracking", rts_check_backtracking, RTS_CURE_REPLACE, false},
     {"triton-conflict", rts_check_tritons, RTS_CURE_ALIGN, true},

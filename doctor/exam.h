@@ -61,6 +61,8 @@ void rts_check_torchvision(rts_exam *e);
 void rts_check_torchaudio(rts_exam *e);
 void rts_check_mixed_builds(rts_exam *e);
 void rts_check_sdk_skew(rts_exam *e);
+void rts_check_built_for(rts_exam *e);
+void rts_check_damage(rts_exam *e);
 void rts_check_dependencies(rts_exam *e);
 void rts_check_tritons(rts_exam *e);
 

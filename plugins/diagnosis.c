@@ -32,7 +32,9 @@ void rts_put_diagnosis(rts_buf *out, const rts_result *result)
         rts_putf(out, "\n%s\n", rts_join(ctx, &result->actions, "\n"));
     if (result->repair.n)
         rts_putf(out, "\nTo repair the packages%s:\n\n%s\n",
-                 result->machine->origin ? "" : " (or run `rocm-torch-select doctor --fix`)",
+                 result->machine->origin || strstr(result->repair.at[0], "doctor --fix")
+                     ? ""
+                     : " (or run `rocm-torch-select doctor --fix`)",
                  rts_join(ctx, &result->repair, "\n"));
     if (result->ask)
         rts_putf(out, "\nAsk the user for the output of: %s\n", result->ask);

@@ -115,6 +115,19 @@ bool rts_guard_others(rts_ctx *ctx, const rts_interpreter *python, rts_strings *
     return guarded;
 }
 
+const char *rts_guarded_torch(rts_ctx *ctx, const rts_interpreter *python)
+{
+    rts_strings others;
+    rts_str pins = rts_s(rts_read_small(ctx, rts_path(ctx, python->prefix, PINS)));
+    const rts_version *version = rts_str_seek(&pins, "\ntorch==") ? rts_version_parse(ctx, rts_str_word(&pins)) : NULL;
+    return version && rts_guard_others(ctx, python, &others) ? version->text : NULL;
+}
+
+bool rts_guard_refuses(const char *guarded_torch, const rts_plan *plan)
+{
+    return guarded_torch && !rts_eq(guarded_torch, plan->members.at[0]->wheel->version->text);
+}
+
 void rts_guard_set(rts_ctx *ctx, const rts_machine *machine, const rts_plan *plan, rts_strings *actions)
 {
     const rts_interpreter *python = machine->interpreter;

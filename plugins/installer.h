@@ -45,6 +45,9 @@ void rts_guard_set(rts_ctx *ctx, const rts_machine *machine, const rts_plan *pla
 void rts_guard_lift(rts_ctx *ctx, const rts_machine *machine, rts_strings *actions);
 /* The user's own constraints that the guard stands beside. False if there is no guard. */
 bool rts_guard_others(rts_ctx *ctx, const rts_interpreter *python, rts_strings *others);
+/* The version of torch that the guard pins, or NULL if there is no guard. */
+const char *rts_guarded_torch(rts_ctx *ctx, const rts_interpreter *python);
+bool rts_guard_refuses(const char *guarded_torch, const rts_plan *plan);
 bool rts_is_guard_file(const char *constraint);
 
 #endif

@@ -56,12 +56,15 @@ const char *rts_channel_of_rocm(const rts_version *rocm);
 
 /* `rejections` receives the newer candidates that lost. */
 rts_plan *rts_resolve(rts_net *net, const rts_query *query, rts_rejections *rejections);
-/* The same without a word; NULL if there is no answer. */
-rts_plan *rts_resolve_quietly(rts_net *net, const rts_query *query);
+/* The same without a word; NULL if there is no answer, and then `outage`, unless it is NULL, names the index
+ * that could not be read, if one could not. */
+rts_plan *rts_resolve_quietly(rts_net *net, const rts_query *query, const char **outage);
 /* The complete sets for every Python, or for the query's own if `one_python`. */
 bool rts_list_sets(rts_net *net, const rts_query *query, bool one_python, rts_offers *offers);
 /* Sets the mask that the plan needs on this machine, and adds what its GPUs should be warned of. */
 void rts_plan_fit_machine(rts_ctx *ctx, rts_plan *plan, const rts_machine *machine);
+/* Negative if `a` is the better: the highest torch, then the newest ROCm. */
+int rts_rank(const rts_wheel *a, const rts_wheel *b);
 /* Whether an installed build is one that the query's options allow. */
 bool rts_query_allows(rts_ctx *ctx, const rts_query *query, const rts_plan *installed);
 

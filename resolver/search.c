@@ -12,7 +12,6 @@ typedef struct {
 
 typedef RTS_LIST(candidate) candidates;
 
-/* Negative if `a` is the better: the highest torch, then the newest ROCm. */
 int rts_rank(const rts_wheel *a, const rts_wheel *b)
 {
     int order = rts_version_compare_public(b->version, a->version);

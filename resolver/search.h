@@ -131,6 +131,5 @@ rts_wheel *rts_libtorch_zip(rts_attempt *attempt, bool plain_name, const char *v
 /* known.c: an unverified set from the catalog's releases, or from wheels that a manifest lists. */
 rts_plan *rts_known_set(rts_search *search, const rts_source *source);
 rts_plan *rts_unverified_set(rts_search *search, rts_index *index, const rts_wheels *wheels);
-int rts_rank(const rts_wheel *a, const rts_wheel *b);
 
 #endif

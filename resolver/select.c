@@ -65,7 +65,14 @@ static rts_plan *find(rts_search *search)
     return search->tied.n > 1 || rts_cancelled(search->ctx) ? NULL : plan;
 }
 
-rts_plan *rts_resolve_quietly(rts_net *net, const rts_query *query) { return find(rts_search_new(net, query, false)); }
+rts_plan *rts_resolve_quietly(rts_net *net, const rts_query *query, const char **outage)
+{
+    rts_search *search = rts_search_new(net, query, false);
+    rts_plan *plan = find(search);
+    if (outage)
+        *outage = plan ? NULL : search->failure ? search->failure : search->stale;
+    return plan;
+}
 
 void rts_say_unverified(const rts_search *search, const char *origin)
 {
@@ -110,7 +117,8 @@ rts_plan *rts_resolve(rts_net *net, const rts_query *query, rts_rejections *reje
         rts_say_unverified(search, plan->complete       ? "an old copy of the index"
                                    : query->artifacts.n ? "the manifest"
                                                         : "the built-in catalog");
-    say_what_lost(search);
+    if (!rts_facts_get(&plan->env, "HSA_OVERRIDE_GFX_VERSION"))
+        say_what_lost(search);
     if (query->bare_url && !query->libtorch && !query->index_url && !query->layout)
         rts_say(ctx, RTS_NOTE, "url-format", "--format args gives newer builds, and pins them",
                 "only indexes whose bare URL installs kernels were considered");

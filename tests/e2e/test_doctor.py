@@ -8,8 +8,9 @@ import subprocess
 
 import pytest
 from conftest import ROOT
-from support.hosts import DEFAULT, FAMILIES, PYTORCH, STABLE
+from support.hosts import DEFAULT, FAMILIES, NIGHTLY, PYTORCH, STABLE
 from support.machines import RAPHAEL, RX_7900, RX_9070, STRIX_HALO, Gpu, put, sysroot
+from support.wheels import ordinary, therock
 
 SET = ("torch[device-gfx1201]", "torchvision[device-gfx1201]", "torchaudio")
 FAMILY = f"{FAMILIES}/gfx120X-all"
@@ -164,3 +165,62 @@ def test_manual_has_exactly_the_codes_of_the_sources():
     checks = re.findall(r'\{"([a-z-]+)", \w*check_', source)
     assert len(checks) >= 25 and set(said + checks) <= documented
     assert {code for code in documented if not re.search(rf'["[]{code}[]"\\]', source)} == set()
+
+
+@pytest.mark.parametrize("way", ["printed", "fix", "install"])
+@pytest.mark.parametrize(
+    ("code", "file", "text"),
+    [
+        ("damaged-package", "torch/__init__.py", None),
+        (
+            "unsupported-python",
+            "torch-2.15.0+rocm10.2.0.dist-info/WHEEL",
+            "Wheel-Version: 1.0\nTag: cp39-cp39-linux_x86_64",
+        ),
+        ("non-rocm-torch", "torch/version.py", "hip = None"),
+    ],
+)
+def test_a_spoilt_torch_is_installed_again(shell, venv, hosts, code, file, text, way):
+    prepare(venv, hosts, (STABLE, "install", *SET))
+    here = where(shell, venv, RX_9070)
+    (venv.site / file).unlink()
+    if text:
+        put(venv.site / file, text)
+    assert faults(shell, here) == [code]
+    if way == "printed":
+        shell.command("sh", "-ec", printed_repair(shell.run("doctor", *here, status=1).out))
+    else:
+        shell.run("install --installer uv" if way == "install" else "doctor --fix --yes --installer uv", *here)
+    assert faults(shell, here) == []
+
+
+def test_the_repair_of_a_guarded_environment_is_not_left_to_pip(shell, venv):
+    shell.run("install --installer uv --gpu gfx1100 --layout family --python", venv.python)
+    here = where(shell, venv, RX_9070)
+    assert [line.split(" --python")[0] for line in shell.ask("doctor", *here, status=1).json["repair"]] == [
+        "rocm-torch-select doctor --fix"
+    ]
+    report = shell.file("report.json", shell.run("report", *here).out)
+    assert shell.ask("doctor", report, status=1).json["repair"] == ["rocm-torch-select doctor --fix"]
+
+
+def test_fix_does_not_take_an_outage_for_a_set_that_is_gone(shell, venv, hosts):
+    hosts.publish(NIGHTLY, therock("10.3.0a20261220") + ordinary())
+    prepare(venv, hosts, (NIGHTLY, "install", "torch"))
+    before = venv.installed()
+    hosts.tricks[f"{NIGHTLY}/*"] = lambda request: request.answer(503)
+    assert "503" in shell.run("doctor --fix --yes", *where(shell, venv, RX_9070), status=5).err
+    assert venv.installed() == before
+
+
+def test_the_repair_keeps_a_set_that_runs_under_an_override(shell, venv, hosts):
+    prepare(venv, hosts, (f"{PYTORCH}/rocm7.2", "install", "torch"), (DEFAULT, "install", "torchaudio"))
+    here = where(shell, venv, Gpu(3, 0x73DF, 100301))
+    repair = shell.ask("doctor", *here, status=1, HSA_OVERRIDE_GFX_VERSION="10.3.0").json["repair"]
+    assert len(repair) == 1 and "torchaudio==2.11.0+rocm7.2" in repair[0]
+
+
+def test_a_torch_from_outside_the_environment_is_located(shell, venv):
+    shell.command("uv", "pip", "install", "--python", venv.python, "--target", "extra", "torch")
+    said = shell.run("doctor", *where(shell, venv, RX_9070), status=1, PYTHONPATH=shell.folder / "extra").out
+    assert f"{shell.folder}/extra/torch-2.99.0.dist-info, outside this environment" in said

@@ -7,6 +7,7 @@ import sys
 import pytest
 from conftest import Venv
 from support.hosts import DEFAULT, FAMILIES, STABLE
+from support.machines import RX_7900, RX_9070, sysroot
 from support.sets import PYTORCH_SET, device_set, family_set
 from support.wheels import File, ordinary, temptations, therock
 
@@ -223,11 +224,12 @@ def test_a_requirement_that_no_set_holds_is_named(install, shell):
     ]
 
 
-def test_a_missing_dependency_does_not_bring_another_torch(install, shell, venv):
+def test_mending_does_not_bring_another_torch(install, shell, venv):
     install("--channel pytorch")
+    (venv.site / "torch/__init__.py").unlink()
     shell.command("uv", "pip", "uninstall", "--python", venv.python, "filelock")
     install()
-    assert venv.installed() == PYTORCH_SET and has(venv, "filelock")
+    assert venv.installed() == PYTORCH_SET and has(venv, "filelock") and (venv.site / "torch/__init__.py").exists()
 
 
 @both
@@ -258,3 +260,15 @@ def test_select_says_when_its_line_would_not_do(install, shell, venv, before, gp
         "[line-not-enough]"
         not in shell.run(f"--gpu {gpu} {before.removesuffix('--no-guard')} --python", venv.prefix).err
     )
+
+
+def test_upgrade_never_goes_back(install, venv, hosts):
+    install()
+    hosts.tricks[f"{STABLE}/rocm-sdk-core/"] = lambda request: request.answer(403)
+    assert not install("--upgrade --refresh").json["changed"] and venv.installed() == device_set("gfx1201")
+
+
+def test_a_masked_card_keeps_its_kernels(shell, venv):
+    words = ("install --installer uv --python", venv.prefix, "--sysroot", sysroot(shell.folder / "r", RX_7900, RX_9070))
+    changed = [shell.ask(*words, HIP_VISIBLE_DEVICES=mask).json["changed"] for mask in "010"]
+    assert changed == [True, True, False] and venv.installed() == device_set("gfx1100", "gfx1201")

@@ -93,7 +93,7 @@ def test_answer_has_the_cause_then_evidence_then_repair_then_a_question(shell):
         ("nonrocm-sdnext", "System   Windows"),
         ("incomplete-uv-platform", "packages:\n\npip install "),
         ("kfd-container", "hint: give a container"),
-        ("audio-ahead-in-freeze", "No whole set was found for torch 2.10.0+rocm7.13.0a20260417 offline"),
+        ("audio-ahead-in-freeze", "The index of torch 2.10.0+rocm7.13.0a20260417 could not be read"),
     ],
 )
 def test_advice_suits_the_fault_and_the_system(shell, name, words):
