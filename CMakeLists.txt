@@ -55,7 +55,8 @@ string(REPLACE ";" "," table_list "${tables}")
 add_custom_command(OUTPUT catalog_data.c DEPENDS ${tables} cmake/embed.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DTABLES=${table_list}" -DOUTPUT=catalog_data.c -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
 
-file(GLOB scripts CONFIGURE_DEPENDS detector/python/*.py plugins/install/*.py plugins/application/*.py)
+file(GLOB scripts CONFIGURE_DEPENDS detector/python/*.py environment/*.py plugins/install/*.py
+     plugins/application/*.py plugins/pip/*.py plugins/uv/*.py)
 string(REPLACE ";" "," script_list "${scripts}")
 add_custom_command(OUTPUT script_data.c DEPENDS ${scripts} cmake/embed_scripts.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DSCRIPTS=${script_list}" -DOUTPUT=script_data.c -P "${PROJECT_SOURCE_DIR}/cmake/embed_scripts.cmake")
@@ -63,7 +64,8 @@ add_custom_command(OUTPUT script_data.c DEPENDS ${scripts} cmake/embed_scripts.c
 # The pure folders open no file, read no variable, start no process and make no request.
 file(GLOB_RECURSE pure_sources CONFIGURE_DEPENDS core/base/*.c core/packaging/*.c core/model/*.c detector/gpu/*.c
      detector/paste/*.c resolver/rules/*.c doctor/*.c plugins/formats/*.c)
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.c detector/*.c resolver/*.c plugins/*.c api/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.c detector/*.c resolver/*.c environment/*.c plugins/*.c
+     api/*.c)
 list(REMOVE_ITEM library_sources ${pure_sources})
 file(GLOB program_sources CONFIGURE_DEPENDS cli/*.c)
 list(FILTER library_sources EXCLUDE REGEX "_${other_system}\\.c$")
