@@ -44,7 +44,7 @@ typedef struct {
     /* Decided by rts_choose_gpus() and rts_use_backend(). */
     bool selected;           /* the wheels must serve it */
     bool hidden;             /* by a mask */
-    int visible_index;       /* what HIP_VISIBLE_DEVICES calls it */
+    int visible_index;       /* its number in PyTorch, under the masks; -1 when hidden or unknown */
     const char *passed_over; /* why it is not selected */
 } rts_gpu;
 

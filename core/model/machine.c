@@ -32,3 +32,25 @@ rts_strings rts_machine_targets(rts_ctx *ctx, const rts_machine *machine)
             rts_strings_add(ctx, &targets, machine->gpus.at[i]->gfx);
     return targets;
 }
+
+const rts_fact *rts_machine_hip_mask(const rts_machine *machine)
+{
+    const rts_fact *mask = rts_facts_get(&machine->variables, "HIP_VISIBLE_DEVICES");
+    return mask ? mask : rts_facts_get(&machine->variables, "CUDA_VISIBLE_DEVICES");
+}
+
+const rts_fact *rts_machine_rocr_mask(const rts_machine *machine)
+{
+    return machine->python.os == RTS_OS_WINDOWS ? NULL : rts_facts_get(&machine->variables, "ROCR_VISIBLE_DEVICES");
+}
+
+const rts_fact *rts_machine_mask(const rts_machine *machine)
+{
+    const rts_fact *mask = rts_machine_hip_mask(machine);
+    return mask ? mask : rts_machine_rocr_mask(machine);
+}
+
+const char *rts_mask_variable(rts_os os, rts_tristate wsl)
+{
+    return os == RTS_OS_LINUX && wsl != RTS_YES ? "ROCR_VISIBLE_DEVICES" : "HIP_VISIBLE_DEVICES";
+}

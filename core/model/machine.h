@@ -57,5 +57,14 @@ rts_installed_package *rts_machine_package(const rts_machine *machine, const cha
 bool rts_machine_lacks(const rts_machine *machine, const char *name);
 /* The targets of the selected GPUs. */
 rts_strings rts_machine_targets(rts_ctx *ctx, const rts_machine *machine);
+/* The mask that HIP applies: its own variable, or else CUDA's. NULL if neither is set. */
+const rts_fact *rts_machine_hip_mask(const rts_machine *machine);
+/* The mask that ROCr applies before that one, or NULL. Windows has no ROCr. */
+const rts_fact *rts_machine_rocr_mask(const rts_machine *machine);
+/* Either of them, or NULL. */
+const rts_fact *rts_machine_mask(const rts_machine *machine);
+/* The variable in which to give a GPU's `index`. On Linux that is ROCr's, which counts as the kernel does, whereas
+ * HIP's numbers depend on which GPUs its release knows. Elsewhere the index came from HIP itself. */
+const char *rts_mask_variable(rts_os os, rts_tristate wsl);
 
 #endif

@@ -69,7 +69,7 @@ void rts_apply_visibility_masks(rts_ctx *ctx, rts_machine *machine, bool warn)
     bool rocr_at_fault = rocr && (names_no_device(rocr) || (order_known && !after_rocr.n));
     for (size_t i = 0; i < machine->gpus.n; i++) {
         rts_gpu *gpu = machine->gpus.at[i];
-        gpu->visible_index = position_in(rocr_at_fault ? &all : &after_rocr, gpu);
+        gpu->visible_index = position_in(machine->mask_hides_all ? &all : &visible, gpu);
         gpu->hidden = order_known && !machine->mask_hides_all && gpu->index >= 0 && position_in(&visible, gpu) < 0;
     }
     if (!warn || machine->gpus_named || !machine->gpus.n || (!rocr && !hip))

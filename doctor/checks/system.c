@@ -154,11 +154,11 @@ void rts_check_igpu(rts_exam *e)
     bool only_igpu = serves_igpu == RTS_YES && rts_has_kernels(e, card->gfx, &why) == RTS_NO;
     if (!only_igpu && (masked || !is_listed_first(igpu, card, fails)))
         return;
-    const char *hint =
-        card->visible_index >= 0
-            ? rts_fmt(e->ctx, "run %s before PyTorch starts",
-                      rts_shell_setting(e, "HIP_VISIBLE_DEVICES", rts_fmt(e->ctx, "%d", card->visible_index)))
-            : NULL;
+    const char *hint = card->index >= 0
+                           ? rts_fmt(e->ctx, "run %s before PyTorch starts",
+                                     rts_shell_setting(e, rts_mask_variable(machine->python.os, machine->wsl),
+                                                       rts_fmt(e->ctx, "%d", card->index)))
+                           : NULL;
     /* With device wheels, the card works beside the integrated GPU. */
     bool harmful =
         only_igpu || (e->build.layout != RTS_LAYOUT_DEVICE &&
