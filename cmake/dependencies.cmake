@@ -1,7 +1,7 @@
 # Sets RTS_LINKED to the libraries that we link, and gives the `dependencies` target their headers too.
 add_library(dependencies INTERFACE)
 if(EMSCRIPTEN)
-  # scripts/web gathers the headers of cJSON and zlib in this folder.
+  # scripts/web gathers the headers of cJSON, zlib and zstd in this folder.
   target_include_directories(dependencies SYSTEM INTERFACE "${RTS_WEB_HEADERS}")
   target_compile_definitions(dependencies INTERFACE RTS_WEB)
   return()
@@ -10,7 +10,7 @@ find_package(ZLIB REQUIRED)
 
 if(RTS_STATIC_PREFIX)
   set(lib "${RTS_STATIC_PREFIX}/lib")
-  set(RTS_LINKED "${lib}/libcurl.a" "${lib}/libnghttp2.a" "${lib}/libcjson.a")
+  set(RTS_LINKED "${lib}/libcurl.a" "${lib}/libnghttp2.a" "${lib}/libcjson.a" "${lib}/libzstd.a")
   target_include_directories(dependencies SYSTEM INTERFACE "${RTS_STATIC_PREFIX}/include")
   target_compile_definitions(dependencies INTERFACE CURL_STATICLIB CJSON_HIDE_SYMBOLS)
   if(WIN32)
@@ -25,8 +25,10 @@ else()
   find_package(CURL 7.70 REQUIRED)
   find_path(CJSON_INCLUDE_DIR cjson/cJSON.h REQUIRED)
   find_library(CJSON_LIBRARY cjson REQUIRED)
-  target_include_directories(dependencies SYSTEM INTERFACE "${CJSON_INCLUDE_DIR}")
-  set(RTS_LINKED CURL::libcurl "${CJSON_LIBRARY}")
+  find_path(ZSTD_INCLUDE_DIR zstd.h REQUIRED)
+  find_library(ZSTD_LIBRARY zstd REQUIRED)
+  target_include_directories(dependencies SYSTEM INTERFACE "${CJSON_INCLUDE_DIR}" "${ZSTD_INCLUDE_DIR}")
+  set(RTS_LINKED CURL::libcurl "${CJSON_LIBRARY}" "${ZSTD_LIBRARY}")
 endif()
 list(APPEND RTS_LINKED ZLIB::ZLIB)
 

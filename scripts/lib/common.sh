@@ -42,15 +42,15 @@ need_packages() {
 
 need_build_tools() {
     if command -v cc >/dev/null && command -v cmake >/dev/null && command -v make >/dev/null &&
-        pkg-config --exists libcurl libcjson zlib libpci 2>/dev/null; then
+        pkg-config --exists libcurl libcjson zlib libzstd libpci 2>/dev/null; then
         return 0
     fi
     command -v apt-get >/dev/null ||
-        die "install a C compiler, make, CMake, pkg-config and the headers of libcurl, cJSON, zlib and libpci, then run this again.
-  Fedora:   dnf install gcc make cmake pkgconf libcurl-devel cjson-devel zlib-devel pciutils-devel
-  Arch:     pacman -S gcc make cmake pkgconf curl cjson zlib pciutils
-  openSUSE: zypper install gcc make cmake pkgconf libcurl-devel cJSON-devel zlib-devel pciutils-devel"
-    need_packages gcc libc6-dev make cmake pkg-config libcurl4-openssl-dev libcjson-dev zlib1g-dev libpci-dev
+        die "install a C compiler, make, CMake, pkg-config and the headers of libcurl, cJSON, zlib, zstd and libpci, then run this again.
+  Fedora:   dnf install gcc make cmake pkgconf libcurl-devel cjson-devel zlib-devel libzstd-devel pciutils-devel
+  Arch:     pacman -S gcc make cmake pkgconf curl cjson zlib zstd pciutils
+  openSUSE: zypper install gcc make cmake pkgconf libcurl-devel cJSON-devel zlib-devel libzstd-devel pciutils-devel"
+    need_packages gcc libc6-dev make cmake pkg-config libcurl4-openssl-dev libcjson-dev zlib1g-dev libzstd-dev libpci-dev
 }
 
 # build FOLDER [CMAKE OPTION...]

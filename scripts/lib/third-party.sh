@@ -70,12 +70,15 @@ need_static_libraries() {
     need_cross_tools "$1"
     need_source cjson
     need_source nghttp2
+    need_source libzstd
     [ -n "${RTS_CURL_SOURCE:-}" ] || need_source curl
     choose_system "$1"
     [ ! -f "$prefix/.done" ] || return 0
-    say "building cJSON, nghttp2 and curl for $1; this takes minutes, once"
+    say "building cJSON, zstd, nghttp2 and curl for $1; this takes minutes, once"
     install_static "$sources/cjson" -DENABLE_CJSON_TEST=OFF -DENABLE_CUSTOM_COMPILER_FLAGS=OFF \
         -DENABLE_HIDDEN_SYMBOLS=ON -DENABLE_PUBLIC_SYMBOLS=OFF
+    install_static "$sources/libzstd/build/cmake" -DZSTD_BUILD_PROGRAMS=OFF -DZSTD_BUILD_SHARED=OFF \
+        -DZSTD_LEGACY_SUPPORT=OFF -DZSTD_MULTITHREAD_SUPPORT=OFF -DCMAKE_CXX_COMPILER_WORKS=ON
     install_static "$sources/nghttp2" -DENABLE_LIB_ONLY=ON -DENABLE_STATIC_LIB=ON -DENABLE_SHARED_LIB=OFF \
         -DENABLE_DOC=OFF -DBUILD_STATIC_LIBS=ON -DCMAKE_CXX_COMPILER_WORKS=ON
     case $1 in
