@@ -1,17 +1,25 @@
 /* Reads the command line: the command, its arguments, and the options, which go straight to the library. */
 #include "cli.h"
 
+#include <ctype.h>
 #include <string.h>
 
 const cli_command cli_commands[] = {
     {"select", "[APP...]", "choose the set and print how to install it (the default)", false},
     {"install", "[APP...]", "install applications with the GPU packages that they need, or the set alone", false},
     {"pip", "ARG...", "run pip; what it installs gets the set, if it needs one", true},
-    {"uv", "ARG...", "run uv, likewise for `uv pip install`, `uv add` and `uv tool install`", true},
+    {"pip3", "ARG...", "the same", true},
+    {"python", "-m pip ARG...", "the same, for that Python", true},
+    {"uv", "ARG...", "run uv; what it installs gets the set, if it needs one", true},
+    {"uvx", "ARG...", "the same", true},
+    {"run", "-- COMMAND...", "run a launcher; its pip and uv installs get the set", true},
+    {"undo", NULL, "put back what our last change replaced", false},
+    {"clean", NULL, "empty our cache and the environment's saved files", false},
     {"download", "DIR [APP...]", "fetch the set, applications and their dependencies for an offline machine", false},
     {"detect", NULL, "list the GPUs, with target, family and the evidence", false},
     {"list", NULL, "show the complete sets that this GPU can have, by Python version", false},
     {"doctor", "[FILE...]", "diagnose this environment, or reports and pasted text (- is standard input)", false},
+    {"inspect", "FILE...", "say which GPUs the libraries of wheels or folders have code for", false},
     {"report", NULL, "describe this machine in JSON that is safe to post", false},
     {"explain", "[TEXT]", "print what is known of a finding's code, a package or an error message", false},
     {NULL, NULL, NULL, false},
@@ -31,6 +39,27 @@ bool cli_among(const char *word, const char *words)
         if ((at == words || at[-1] == ' ') && (!at[n] || at[n] == ' '))
             return true;
     return false;
+}
+
+const cli_command *cli_command_named(const char *name)
+{
+    const cli_command *command = cli_commands;
+    while (command->name && strcmp(command->name, name) != 0)
+        command++;
+    return command->name ? command : NULL;
+}
+
+const char *cli_program_name(const char *path, char name[CLI_NAME_SIZE])
+{
+    size_t n = 0;
+    for (const char *c = path; c && *c; c++) {
+        if (*c == '/' || *c == '\\')
+            n = 0;
+        else if (n + 1 < CLI_NAME_SIZE)
+            name[n++] = (char)tolower((unsigned char)*c);
+    }
+    name[n > 4 && !strncmp(name + n - 4, ".exe", 4) ? n - 4 : n] = 0;
+    return name;
 }
 
 const char *cli_options_of(const cli_command *command)
@@ -61,6 +90,21 @@ static const rts_option_info *option_named(const char *name)
     return option;
 }
 
+char cli_letter_of(const rts_option_info *option)
+{
+    if (!strcmp(option->name, "upgrade"))
+        return 'U';
+    return (char)(cli_among(option->name, "requirement editable yes quiet verbose") ? *option->name : 0);
+}
+
+static const rts_option_info *option_of_letter(char letter)
+{
+    const rts_option_info *option = rts_option(0);
+    for (size_t i = 1; option && cli_letter_of(option) != letter; i++)
+        option = rts_option(i);
+    return option;
+}
+
 /* In the library a later value replaces an earlier one. On a command line, each limit on a version must hold. */
 static const char *with_earlier_limits(parser *p, const char *name, const char *value)
 {
@@ -82,13 +126,12 @@ static int read_option(parser *p, const char *word, const char *next)
     (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(typed, "="), typed);
     value = value ? value + 1 : NULL;
     const rts_option_info *option = option_named(name);
-    /* As in pip, "-rFILE" is "-r FILE". But "-refresh" and "-rocm" are long options that lack a dash. */
-    if (!option && (word[1] == 'r' || word[1] == 'e')) {
-        option = option_named(word[1] == 'r' ? "requirement" : "editable");
-        value = word[2] ? word + 2 : NULL;
+    /* As in pip, "-rFILE" is "-r FILE", and "-qq" is quiet. But "-refresh" is a long option that lacks a dash. */
+    const rts_option_info *by_letter = option ? NULL : option_of_letter(word[1]);
+    if (by_letter && (by_letter->argument || !word[1 + strspn(word + 1, (char[]){word[1], 0})])) {
+        option = by_letter;
+        value = option->argument && word[2] ? word + 2 : NULL;
     }
-    if (!strcmp(word, "-U"))
-        option = option_named("upgrade");
     if (!option && word[1] != '-' && strlen(name) == 1) {
         complain(r, "there is no option -", name,
                  "\nthe installer's own options go after --, or after the word pip or uv");
@@ -111,6 +154,8 @@ static int read_option(parser *p, const char *word, const char *next)
     set(r, option->name, with_earlier_limits(p, option->name, value));
     if (!strcmp(option->name, "format"))
         r->format = value;
+    if (!strcmp(option->name, "quiet"))
+        r->quiet = !cli_among(value, "0 false no off");
     if (p->uses < sizeof p->used / sizeof *p->used)
         p->used[p->uses++] = option;
     return takes_next;
@@ -133,6 +178,41 @@ static bool continues_gpu_name(const parser *p, const char *word)
     return p->uses && !strcmp(p->used[p->uses - 1]->name, "gpu") && !word[strspn(word, "0123456789")];
 }
 
+/* "py", "python3.13t" or "venv\\Scripts\\Python.exe". */
+static bool is_python(const char *word)
+{
+    char room[CLI_NAME_SIZE];
+    const char *name = cli_program_name(word, room), *version = name + strlen("python");
+    return !strcmp(name, "py") || (!strncmp(name, "python", strlen("python")) &&
+                                   (!version[strspn(version, "0123456789.t")] || !strcmp(version, "w")));
+}
+
+/* Python's own flags may come first, as in ComfyUI's "python.exe -s -m pip". */
+static bool runs_installer_module(const char **words, size_t count)
+{
+    for (size_t i = 1; i < count && *words[i] == '-'; i++) {
+        if (!strncmp(words[i], "-m", 2))
+            return cli_among(words[i][2] ? words[i] + 2 : i + 1 < count ? words[i + 1] : "", "pip uv");
+        i += cli_among(words[i], "-X -W");
+    }
+    return false;
+}
+
+static void read_other_programs_words(cli_request *r, int count, char **words)
+{
+    bool is_run = !strcmp(r->command->name, "run");
+    r->help |= is_run && count == 1 && cli_among(*words, "--help -h");
+    for (int i = is_run && count && !strcmp(*words, "--"); i < count; i++)
+        r->arguments[r->argument_count++] = words[i];
+    if (is_run && !r->argument_count)
+        complain(r, "", "run", " needs a command\nfor example: rocm-torch-select run -- ./webui.sh");
+    else if (is_run && *r->arguments[0] == '-')
+        complain(r, "\"", r->arguments[0], "\" is no command to run\nour options go before the word run");
+    else if (!strcmp(r->command->name, "python") && !runs_installer_module(r->arguments, r->argument_count))
+        complain(r, "", "Python",
+                 " must be followed by -m pip or -m uv\nfor another command, put \"run --\" before it");
+}
+
 static void read_word(parser *p, const char *word)
 {
     cli_request *r = p->request;
@@ -140,12 +220,13 @@ static void read_word(parser *p, const char *word)
         r->arguments[r->argument_count++] = word;
         return;
     }
-    for (const cli_command *each = cli_commands; !r->command && each->name; each++) {
-        if (!strcmp(each->name, word)) {
-            r->command = each;
-            return;
-        }
+    if (!r->command && is_python(word)) {
+        r->command = cli_command_named("python");
+        r->arguments[r->argument_count++] = word;
+        return;
     }
+    if (!r->command && (r->command = cli_command_named(word)))
+        return;
     if (r->command || p->uses)
         complain(r, "the argument \"", word,
                  "\" is not expected\na value with spaces needs quotes, as in --gpu \"RX 9070 XT\"");
@@ -188,13 +269,15 @@ void cli_read_arguments(cli_request *request, int count, char **words)
         else if (cli_among(word, "--version -V"))
             request->version = true;
         else if (*word == '-' && word[1])
-            i += read_option(&p, strcmp(word, "-y") ? word : "--yes", i + 1 < count ? words[i + 1] : NULL);
+            i += read_option(&p, word, i + 1 < count ? words[i + 1] : NULL);
         else
             read_word(&p, word);
     }
     const char *command = cli_options_of(request->command);
-    while (request->command && request->command->is_installer && i < count)
-        request->arguments[request->argument_count++] = words[i++];
+    if (request->command && request->command->is_installer) {
+        read_other_programs_words(request, count - i, words + i);
+        i = count;
+    }
     bool names_application = request->argument_count || has_used(&p, "requirement editable");
     bool runs_installer =
         cli_among(command, "install doctor") || (cli_among(command, "select download") && names_application);

@@ -3,14 +3,16 @@
 
 #include <limits.h>
 #include <signal.h>
+#include <time.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t interrupted;
 
 static void on_signal(int number)
 {
-    /* A second one is obeyed at once. */
-    (void)signal(number, SIG_DFL);
+    /* A second Ctrl-C is obeyed at once. The others often come twice for one cause: to us, and to our group. */
+    if (number == SIGINT)
+        (void)signal(number, SIG_DFL);
     interrupted = 1;
 }
 
@@ -27,11 +29,23 @@ bool cli_interrupted(void) { return interrupted; }
 void cli_catch_interrupts(bool on)
 {
     static bool catching;
-    if (on != catching) {
-        (void)signal(SIGINT, on ? on_signal : SIG_DFL);
-        (void)signal(SIGTERM, on ? on_signal : SIG_DFL);
-    }
+    /* Without SA_RESTART, so that a read that blocks, as on a FIFO, ends too. */
+    struct sigaction action = {.sa_handler = on ? on_signal : SIG_DFL}, hang_up;
+    if (on == catching)
+        return;
     catching = on;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    /* Under nohup it stays ignored. */
+    if (!sigaction(SIGHUP, NULL, &hang_up) && hang_up.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+}
+
+uint64_t cli_milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
 const char *cli_own_path(void)

@@ -44,8 +44,16 @@ void cli_write(FILE *stream, const char *text, size_t size)
 
 static BOOL WINAPI on_control(DWORD event)
 {
-    return event <= CTRL_BREAK_EVENT && catching && !InterlockedExchange(&interrupted, 1);
+    if (!catching)
+        return FALSE;
+    bool is_first = !InterlockedExchange(&interrupted, 1);
+    /* When the console closes, Windows ends us as soon as this returns, or after five seconds. */
+    if (event > CTRL_BREAK_EVENT)
+        Sleep(INFINITE);
+    return is_first;
 }
+
+uint64_t cli_milliseconds(void) { return GetTickCount64(); }
 
 bool cli_interrupted(void) { return interrupted; }
 

@@ -46,6 +46,21 @@ void cli_show(FILE *stream, const char *text)
     put(stream, text);
 }
 
+void cli_show_findings(const char *text, bool quiet)
+{
+    bool in_note = false;
+    while (quiet && *text) {
+        size_t n = strcspn(text, "\n");
+        n += text[n] == '\n';
+        if (*text != ' ' && strncmp(text, "hint:", strlen("hint:")) != 0)
+            in_note = !strncmp(text, "note:", strlen("note:"));
+        if (!in_note)
+            cli_write(stderr, text, n);
+        text += n;
+    }
+    cli_show(stderr, text);
+}
+
 static void on_log(void *user, const char *line)
 {
     (void)user;
@@ -99,11 +114,12 @@ static int on_cancel(void *user)
     return cli_interrupted();
 }
 
-void cli_attach(rts_ctx *ctx)
+void cli_attach(rts_ctx *ctx, bool quiet)
 {
-    rts_on_log(ctx, on_log, NULL);
+    if (!quiet)
+        rts_on_log(ctx, on_log, NULL);
     rts_on_confirm(ctx, on_confirm, NULL);
     rts_on_cancel(ctx, on_cancel, NULL);
-    if (is_live(stderr))
+    if (!quiet && is_live(stderr))
         rts_on_progress(ctx, on_progress, NULL);
 }
