@@ -16,6 +16,11 @@ void *rts_list_grow(rts_ctx *ctx, void *items, size_t n, size_t *room, size_t si
     return larger;
 }
 
+void *rts_list_copy(rts_ctx *ctx, const void *items, size_t n, size_t size)
+{
+    return n ? memcpy(rts_alloc(ctx, n * size), items, n * size) : NULL;
+}
+
 bool rts_strings_has(const rts_strings *list, const char *text)
 {
     for (size_t i = 0; i < list->n; i++)

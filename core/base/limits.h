@@ -18,7 +18,9 @@ enum {
     RTS_MAX_OPENED = 300,             /* candidates whose wheels one selection reads */
     RTS_MAX_GPUS = 1024,
     RTS_MAX_REDIRECTS = 10,
-    RTS_MAX_CACHE = 128 << 20,
+    RTS_MAX_CACHE = 128 << 20, /* pages and metadata */
+    RTS_MAX_STORE_GIB = 8,     /* the wheels that are kept; a set has 2 to 4 */
+    RTS_MAX_STORE_DAYS = 30,   /* since a kept wheel was last used */
 };
 
 #endif

@@ -59,6 +59,16 @@ void *rts_list_grow(rts_ctx *ctx, void *items, size_t n, size_t *room, size_t si
         (list).at[(list).n] = __VA_ARGS__;                                                                             \
         (list).n++;                                                                                                    \
     } while (0)
+/* Gives `to` the items of `from` in an array of its own, so that changing one list leaves the other. Assigning a list
+ * shares the array. The two may be the same list. */
+void *rts_list_copy(rts_ctx *ctx, const void *items, size_t n, size_t size);
+#define RTS_LIST_COPY(ctx, to, from)                                                                                   \
+    do {                                                                                                               \
+        (to).at = rts_list_copy(ctx, (const void *)(from).at, (from).n, sizeof *(to).at);                              \
+        (to).room = (to).n = (from).n;                                                                                 \
+    } while (0)
+/* Empties a list, and leaves its array to the lists that share it. */
+#define RTS_LIST_CLEAR(list) ((list).at = NULL, (list).n = (list).room = 0)
 
 typedef RTS_LIST(const char *) rts_strings;
 bool rts_strings_has(const rts_strings *list, const char *text);

@@ -13,7 +13,7 @@ const rts_plan *rts_plan_before_replacing(rts_ctx *ctx, const rts_plan *plan)
 {
     rts_plan *copy = RTS_NEW(ctx, rts_plan);
     *copy = *plan;
-    copy->members.n = copy->members.room = 0;
+    RTS_LIST_CLEAR(copy->members);
     for (size_t i = 0; i < plan->members.n; i++) {
         const rts_member *member = plan->members.at[i];
         rts_member *added = rts_plan_add(ctx, copy, member->wheel);

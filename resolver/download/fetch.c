@@ -50,9 +50,8 @@ static const char *accept_response(connection *c)
     const rts_request *request = &c->request;
     rts_fetch *file = c->file;
     rts_partial *partial = &file->partial;
-    /* If-Range takes no weak ETag (RFC 9110, 13.1.5). Not every server heeds it, so we compare too. */
-    rts_str validator =
-        rts_s(request->new_etag && !rts_starts(request->new_etag, "W/") ? request->new_etag : request->last_modified);
+    /* Not every server heeds If-Range, so we compare too. */
+    rts_str validator = rts_s(rts_request_validator(request));
     if (validator.n && *partial->validator && !rts_str_is(validator, partial->validator))
         return "it changes on the server while it is read";
     if (request->status == 200 && (partial->received || file->requests > 1))

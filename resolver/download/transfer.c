@@ -1,21 +1,17 @@
-/* Downloads files into a folder. Work in progress lives in its .partial folder under a hash of the URL, because
- * the wheels of different GPU families have the same names. */
-#include "resolver/download/download.h"
-#include "core/base/sha256.h"
+/* Drives the fetcher and each file's verifier in turn, on one thread. */
+#include "resolver/download/transfer.h"
 #include "core/base/text.h"
 #include "core/os/disk.h"
 #include "resolver/download/fetch.h"
-#include "resolver/download/verify.h"
 #include "resolver/index/remote_wheel.h"
 
 /* In milliseconds. */
 enum { CHECK_SLICE = 10, SAVE_INTERVAL = 250, IDLE = 20 };
 
 typedef struct {
+    const rts_transfer *transfer;
     rts_wheel *wheel;
     rts_fetch *fetch;
-    const char *path;
-    const char *receipt; /* holds the digest of what this URL gave, for indexes that state none */
     rts_verifier *verifier;
     bool damaged, was_damaged, done;
 } download;
@@ -24,56 +20,28 @@ typedef struct {
     rts_ctx *ctx;
     rts_net *net;
     const char *folder;
-    RTS_LIST(download) files; /* those that were not there already */
+    rts_check_depth depth;
+    RTS_LIST(download) files;
     rts_fetcher *fetcher;
 } batch;
 
 static void fail_to_write(rts_ctx *ctx, const char *path, int error)
 {
-    rts_fail(ctx, RTS_EXIT_INSTALL, "write-failed", "free some space or choose another folder; a new run resumes",
-             "cannot write %s: %s", path, rts_os_error(ctx, error));
+    rts_fail(ctx, RTS_EXIT_INSTALL, "write-failed", "free some space there; a new run resumes", "cannot write %s: %s",
+             path, rts_os_error(ctx, error));
 }
 
-static void adopt_copy(batch *all, download *file, const char *digest, uint64_t size)
+static void add_files(batch *all, const rts_transfers *transfers)
 {
-    file->done = true;
-    file->wheel->sha256 = digest;
-    file->wheel->size = (int64_t)size;
-    rts_remote_add_copy(all->net, file->wheel, file->path);
-}
-
-static bool is_there(batch *all, download *file)
-{
-    const rts_wheel *wheel = file->wheel;
-    const char *digest = wheel->sha256 ? wheel->sha256 : rts_read_small(all->ctx, file->receipt);
-    rts_stat stat;
-    if (!digest || rts_os_stat(all->ctx, file->path, &stat) || (wheel->size >= 0 && (uint64_t)wheel->size != stat.size))
-        return false;
-    bool checked_in_this_run = rts_eq(rts_remote_copy(all->net, wheel), file->path);
-    if (!checked_in_this_run && !rts_eq(rts_file_digest(all->ctx, file->path), digest))
-        return false;
-    adopt_copy(all, file, digest, stat.size);
-    return true;
-}
-
-static void add_files(batch *all, const rts_wheels *wheels, const char *work)
-{
-    rts_ctx *ctx = all->ctx;
-    rts_fetch *fetches = rts_alloc(ctx, wheels->n * sizeof *fetches);
-    for (size_t i = 0; i < wheels->n && !ctx->status; i++) {
-        rts_wheel *wheel = wheels->at[i];
-        const char *stem = rts_path(ctx, work, rts_sha256_of(ctx, rts_s(wheel->url)) + 40);
-        download file = {.wheel = wheel,
-                         .fetch = &fetches[all->files.n],
-                         .path = rts_path(ctx, all->folder, wheel->filename),
-                         .receipt = rts_fmt(ctx, "%s.sha256", stem)};
-        if (is_there(all, &file))
-            continue;
-        *file.fetch = (rts_fetch){.url = wheel->url, .expected_size = wheel->size};
-        rts_partial_load(ctx, &file.fetch->partial, stem);
-        RTS_PUSH(ctx, all->files, file);
+    rts_fetch *fetches = rts_alloc(all->ctx, transfers->n * sizeof *fetches);
+    for (size_t i = 0; i < transfers->n; i++) {
+        const rts_transfer *transfer = &transfers->at[i];
+        fetches[i] = (rts_fetch){.url = transfer->wheel->url, .expected_size = transfer->wheel->size};
+        rts_partial_load(all->ctx, &fetches[i].partial, transfer->stem);
+        RTS_PUSH(all->ctx, all->files,
+                 (download){.transfer = transfer, .wheel = transfer->wheel, .fetch = &fetches[i]});
     }
-    all->fetcher = rts_fetcher_new(all->net, fetches, all->files.n);
+    all->fetcher = rts_fetcher_new(all->net, fetches, transfers->n);
 }
 
 static void check_free_space(const batch *all)
@@ -89,14 +57,17 @@ static void check_free_space(const batch *all)
 
 static void finish(batch *all, download *file)
 {
+    const rts_transfer *transfer = file->transfer;
     rts_partial *partial = &file->fetch->partial;
     const char *digest = rts_verifier_digest(file->verifier);
     rts_verifier_close(file->verifier);
-    int error = rts_write_file(all->ctx, file->receipt, rts_s(digest));
-    if (error || (error = rts_partial_finish(all->ctx, partial, file->path)))
-        fail_to_write(all->ctx, file->path, error);
+    file->wheel->size = (int64_t)partial->received;
+    int error = rts_partial_finish(all->ctx, partial, transfer->path);
+    if (error || (error = transfer->arrived(all->net, transfer, digest, partial->validator)))
+        fail_to_write(all->ctx, transfer->path, error);
     else
-        adopt_copy(all, file, digest, partial->received);
+        rts_remote_add_copy(all->net, file->wheel, transfer->path);
+    file->done = true;
 }
 
 /* A damaged file that was put together from parts gets one more try, in one piece. */
@@ -124,7 +95,7 @@ static bool verify(batch *all, download *file, uint64_t deadline)
     if ((fetch->disk_error = rts_partial_open(all->ctx, &fetch->partial)))
         return false;
     if (!file->verifier)
-        file->verifier = rts_verifier_new(all->ctx, file->wheel);
+        file->verifier = rts_verifier_new(all->ctx, file->wheel, all->depth);
     do
         verdict = rts_verifier_step(file->verifier, &fetch->partial);
     while (verdict == RTS_VERIFY_BUSY && rts_os_milliseconds() < deadline);
@@ -142,7 +113,7 @@ static bool tend(batch *all, download *file, uint64_t deadline)
 {
     rts_fetch *fetch = file->fetch;
     if (fetch->disk_error)
-        fail_to_write(all->ctx, file->path, fetch->disk_error);
+        fail_to_write(all->ctx, file->transfer->path, fetch->disk_error);
     else if (fetch->failure)
         rts_fail(all->ctx, RTS_EXIT_NETWORK, "download-failed",
                  all->net->offline ? "drop --offline"
@@ -200,20 +171,11 @@ static void run(batch *all)
     }
 }
 
-bool rts_download_files(rts_net *net, const rts_wheels *files, const char *folder)
+bool rts_transfers_run(rts_net *net, const rts_transfers *transfers, const char *folder, rts_check_depth depth)
 {
     rts_ctx *ctx = net->ctx;
-    const char *work = rts_path(ctx, folder, ".partial");
-    batch all = {.ctx = ctx, .net = net, .folder = folder};
-    rts_file lock = {0};
-    int error = rts_make_folders(ctx, work, false);
-    if (error || (error = rts_file_open(ctx, rts_path(ctx, work, "lock"), "ab", &lock)))
-        return rts_fail(ctx, RTS_EXIT_INSTALL, "write-failed", "choose a folder that you may write to",
-                        "cannot write in %s: %s", folder, rts_os_error(ctx, error));
-    if (!rts_os_try_lock(lock.stream))
-        rts_fail(ctx, RTS_EXIT_INSTALL, "write-failed", "wait for it to end", "another download into %s is running",
-                 folder);
-    add_files(&all, files, work);
+    batch all = {.ctx = ctx, .net = net, .folder = folder, .depth = depth};
+    add_files(&all, transfers);
     check_free_space(&all);
     run(&all);
     /* The transfers must end before their files do. */
@@ -224,14 +186,5 @@ bool rts_download_files(rts_net *net, const rts_wheels *files, const char *folde
         rts_partial_save(ctx, &all.files.at[i].fetch->partial);
         rts_file_close(ctx, &all.files.at[i].fetch->partial.file);
     }
-    rts_file_close(ctx, &lock);
     return !ctx->status;
-}
-
-bool rts_wheels_lack_metadata(const rts_wheels *files)
-{
-    for (size_t i = 0; i < files->n; i++)
-        if (files->at[i]->tags.n && files->at[i]->contents && !files->at[i]->contents->metadata)
-            return true;
-    return false;
 }

@@ -14,6 +14,7 @@ struct rts_verifier {
     rts_ctx *ctx;
     const char *expected, *digest;
     rts_sha256 hash;
+    bool structure_only;
 
     archive_stage stage;
     rts_zip_directory directory; /* the part that is still to be walked */
@@ -24,12 +25,13 @@ struct rts_verifier {
     rts_cleanup *cleanup; /* of `stream` */
 };
 
-rts_verifier *rts_verifier_new(rts_ctx *ctx, const rts_wheel *wheel)
+rts_verifier *rts_verifier_new(rts_ctx *ctx, const rts_wheel *wheel, rts_check_depth depth)
 {
     rts_verifier *v = RTS_NEW(ctx, rts_verifier);
     bool is_zip = rts_ends(wheel->filename, ".whl") || rts_ends(wheel->filename, ".zip");
     v->ctx = ctx;
     v->expected = wheel->sha256;
+    v->structure_only = !v->expected && is_zip && depth == RTS_CHECK_STRUCTURE;
     v->stage = v->expected                        ? ARCHIVE_DONE
                : is_zip                           ? FIND_DIRECTORY
                : rts_ends(wheel->filename, ".gz") ? START_GZIP
@@ -64,6 +66,8 @@ static rts_verdict read_at(const rts_partial *partial, uint64_t offset, size_t n
 
 static rts_verdict hash_block(rts_verifier *v, const rts_partial *partial, char *block)
 {
+    if (v->structure_only)
+        return partial->received == (uint64_t)partial->size ? RTS_VERIFY_SOUND : RTS_VERIFY_WAITING;
     if (!v->digest && v->hash.length == (uint64_t)partial->size)
         v->digest = rts_sha256_finish(v->ctx, &v->hash);
     if (v->digest)
@@ -117,7 +121,7 @@ static rts_verdict next_entry(rts_verifier *v, const rts_partial *partial, char 
     v->entry.offset += header_length;
     v->unpacked = v->crc = 0;
     /* Other methods, which wheels do not use, are left to the installer. */
-    if (v->entry.method == RTS_ZIP_STORED || v->entry.method == Z_DEFLATED)
+    if (!v->structure_only && (v->entry.method == RTS_ZIP_STORED || v->entry.method == Z_DEFLATED))
         v->stage = IN_ENTRY;
     inflateReset(&v->stream);
     return RTS_VERIFY_BUSY;

@@ -14,11 +14,17 @@ typedef enum {
 
 typedef struct rts_verifier rts_verifier;
 
-/* Compares with the wheel's sha256. Without one, checks the CRC of everything in a zip or a .tar.gz. */
-rts_verifier *rts_verifier_new(rts_ctx *ctx, const rts_wheel *wheel);
+/* How a zip without a digest is checked. */
+typedef enum {
+    RTS_CHECK_STRUCTURE, /* each entry is where the directory says; nothing is unpacked or hashed */
+    RTS_CHECK_CONTENTS,  /* each entry has its CRC, and the file's digest is computed */
+} rts_check_depth;
+
+/* Compares with the wheel's sha256. Without one, checks a zip to that depth, and a .tar.gz by its CRC. */
+rts_verifier *rts_verifier_new(rts_ctx *ctx, const rts_wheel *wheel, rts_check_depth depth);
 /* `partial` must be open. */
 rts_verdict rts_verifier_step(rts_verifier *verifier, const rts_partial *partial);
-/* The SHA-256 of a file that was found sound. */
+/* The SHA-256 of a file that was found sound; NULL if the check needed none. */
 const char *rts_verifier_digest(const rts_verifier *verifier);
 /* Frees zlib's memory early. Takes NULL. */
 void rts_verifier_close(rts_verifier *verifier);

@@ -7,7 +7,7 @@
 #include "resolver/index/zip.h"
 
 /* The tail holds the end record behind the longest comment, and all of most wheels' directories. */
-enum { TAIL = 96 << 10, FRESH_SECONDS = 24 * 3600 };
+enum { TAIL = 96 << 10 };
 
 typedef struct {
     rts_remote shown;
@@ -86,7 +86,8 @@ static bool recall(reading *r)
         (rts_contents){rts_metadata_parse(ctx, rts_s(rts_cache_get(&entry, "metadata"))), kernels != NULL,
                        rts_cache_get(&entry, "hollow") != NULL, rts_split(ctx, kernels, " ")};
     /* An entry with parts unknown, like an old one, serves only when the server cannot be asked. */
-    return r->net->offline || (!r->net->refresh && entry.age < FRESH_SECONDS && rts_cache_get(&entry, "whole"));
+    return r->net->offline ||
+           (!r->net->refresh && entry.age < RTS_FILE_FRESH_SECONDS && rts_cache_get(&entry, "whole"));
 }
 
 static void adopt_metadata(reading *r, rts_str text)

@@ -11,6 +11,9 @@ enum {
     RTS_READ_ANY_PYTHON = 4, /* the same version's wheel for another Python will do, if it was read */
 };
 
+/* For this long, a URL is taken to give the same file. */
+enum { RTS_FILE_FRESH_SECONDS = 24 * 3600 };
+
 typedef struct {
     /* Pending, ready, absent or failed. If the server ignores ranges, it is ready with parts unknown. */
     rts_state state;

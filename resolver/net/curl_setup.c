@@ -83,6 +83,7 @@ static void set_certificates(const rts_net *net, CURL *easy, const char *url)
     set_text(net->ctx, easy, CURLOPT_PROXY_CAINFO, bundle);
     set_text(net->ctx, easy, CURLOPT_CAPATH, folder);
     set_text(net->ctx, easy, CURLOPT_PROXY_CAPATH, folder);
+    set_text(net->ctx, easy, CURLOPT_SSLCERT, net->client_cert);
     /* Windows cannot ask about revocation behind many a company's proxy. */
     curl_easy_setopt(easy, CURLOPT_SSL_OPTIONS, (long)CURLSSLOPT_REVOKE_BEST_EFFORT);
     if (is_trusted_host(net, url)) {
@@ -91,12 +92,15 @@ static void set_certificates(const rts_net *net, CURL *easy, const char *url)
     }
 }
 
-/* libcurl reads the proxy variables itself, and they win over the system's settings. */
-static void set_proxy(rts_ctx *ctx, CURL *easy, const char *url)
+/* libcurl reads the proxy variables itself, and they rank between pip's setting and the system's. */
+static void set_proxy(const rts_net *net, CURL *easy, const char *url)
 {
+    rts_ctx *ctx = net->ctx;
     const char *bypass, *proxies = rts_os_proxy(ctx, &bypass);
-    if (proxies && !rts_env(ctx, rts_starts(url, "https:") ? "https_proxy" : "http_proxy") &&
-        !rts_env(ctx, "all_proxy"))
+    if (net->proxy)
+        set_text(ctx, easy, CURLOPT_PROXY, net->proxy);
+    else if (proxies && !rts_env(ctx, rts_starts(url, "https:") ? "https_proxy" : "http_proxy") &&
+             !rts_env(ctx, "all_proxy"))
         set_text(ctx, easy, CURLOPT_PROXY, rts_proxy_choose(ctx, url, proxies, bypass));
 }
 
@@ -118,7 +122,7 @@ void rts_curl_configure(const rts_net *net, CURL *easy, const char *url)
 {
     if (rts_starts(url, "https:"))
         set_certificates(net, easy, url);
-    set_proxy(net->ctx, easy, url);
+    set_proxy(net, easy, url);
     set_login(net, easy, url);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)net->timeout);
     curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);

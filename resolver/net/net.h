@@ -48,12 +48,20 @@ struct rts_request {
     const char *new_etag, *last_modified;
 };
 
+/* What tells this upload of a file from another, or NULL. If-Range takes no weak ETag (RFC 9110, 13.1.5). */
+static inline const char *rts_request_validator(const rts_request *request)
+{
+    return request->new_etag && !rts_starts(request->new_etag, "W/") ? request->new_etag : request->last_modified;
+}
+
 /* The options that concern the network, as the user gave them. */
 typedef struct {
     const char *mirror, *timeout, *cert;
     bool offline, refresh, strict;
     const char *pip_cert;      /* pip's `cert` setting */
     rts_strings trusted_hosts; /* pip's `trusted-host`: "host" or "host:port", whose certificate is not checked */
+    const char *proxy;         /* pip's `proxy`, which wins over the proxy variables */
+    const char *client_cert;   /* pip's `client-cert`: one file with the key and the certificate */
 } rts_net_settings;
 
 typedef struct {
@@ -64,6 +72,7 @@ typedef struct {
     const char *cert, *second_cert;
     const char *cert_folder; /* trusted as well */
     rts_strings trusted_hosts;
+    const char *proxy, *client_cert;
     rts_strings direct_origins; /* whose links are not mirrored */
     rts_facts logins;           /* an origin, and its "user:password" */
     bool offline, refresh, strict;
@@ -77,6 +86,10 @@ typedef struct {
     /* What resolver/index keeps during a run. */
     rts_map pages, remotes, local_copies;
     rts_strings without_suffix_ranges; /* origins that mishandle "Range: bytes=-N" */
+
+    /* What resolver/download keeps until rts_net_close(). */
+    rts_file store_lease;
+    const char *temporary_store;
 } rts_net;
 
 /* NULL after failing with exit 2. */

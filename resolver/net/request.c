@@ -35,6 +35,8 @@ rts_net *rts_net_open(rts_ctx *ctx, const rts_net_settings *settings)
     rts_net *net = RTS_NEW(ctx, rts_net);
     *net = (rts_net){.ctx = ctx,
                      .trusted_hosts = settings->trusted_hosts,
+                     .proxy = settings->proxy,
+                     .client_cert = settings->client_cert,
                      .offline = settings->offline,
                      .refresh = settings->refresh && !settings->offline,
                      .strict = settings->strict,
@@ -65,6 +67,10 @@ void rts_net_drop_requests(rts_net *net)
 void rts_net_close(rts_net *net)
 {
     rts_net_drop_requests(net);
+    rts_file_close(net->ctx, &net->store_lease);
+    if (net->temporary_store)
+        rts_remove_tree(net->ctx, net->temporary_store);
+    net->temporary_store = NULL;
     if (net->cache_written)
         rts_cache_prune(net);
 }

@@ -175,7 +175,8 @@ static const rts_requirement *asked_by_leader(const rts_attempt *attempt, const 
 static rts_specifier limit_of(rts_attempt *attempt, const rts_wheel *root, const rts_query_package *package)
 {
     rts_ctx *ctx = attempt->ctx;
-    rts_specifier limit = {package->limit.at, package->limit.n, 0};
+    rts_specifier limit;
+    RTS_LIST_COPY(ctx, limit, package->limit);
     const rts_requirement *led =
         rts_json_get(package->info->record, "only_with") ? asked_by_leader(attempt, package->name) : NULL;
     for (size_t i = 0; led && i < led->spec.n; i++)

@@ -67,7 +67,7 @@ static void add_offered_targets(rts_attempt *attempt)
     rts_ctx *ctx = attempt->ctx;
     rts_plan *plan = attempt->plan;
     const rts_metadata *metadata = rts_wheel_metadata(plan->root);
-    plan->targets.room = 0;
+    RTS_LIST_COPY(ctx, plan->targets, plan->targets);
     for (size_t i = 0; metadata && i < metadata->requires.n; i++) {
         const char *target;
         if (rts_device_wheel_parent(ctx, metadata->requires.at[i]->name, &target) &&

@@ -136,9 +136,12 @@ rts_query *rts_query_copy(rts_ctx *ctx, const rts_query *query)
 {
     rts_query *copy = RTS_NEW(ctx, rts_query);
     *copy = *query;
-    /* A list without spare room is copied by the next push. */
-    copy->needs.room = copy->stacks.room = copy->rocm.room = copy->channels.room = 0;
-    copy->sources.room = copy->artifacts.room = 0;
+    RTS_LIST_COPY(ctx, copy->needs, query->needs);
+    RTS_LIST_COPY(ctx, copy->stacks, query->stacks);
+    RTS_LIST_COPY(ctx, copy->rocm, query->rocm);
+    RTS_LIST_COPY(ctx, copy->channels, query->channels);
+    RTS_LIST_COPY(ctx, copy->sources, query->sources);
+    RTS_LIST_COPY(ctx, copy->artifacts, query->artifacts);
     return copy;
 }
 

@@ -18,11 +18,12 @@ static rts_query_package *entry_to_change(rts_ctx *ctx, rts_query *query, const 
     size_t n = query->packages.n, at = 0;
     while (at < n && !rts_eq(query->packages.at[at].name, name))
         at++;
-    query->packages.room = 0;
-    RTS_PUSH(ctx, query->packages, (rts_query_package){.name = name, .info = rts_package_named(ctx, name)});
-    query->packages.n -= at < n;
+    RTS_LIST_COPY(ctx, query->packages, query->packages);
+    if (at == n)
+        RTS_PUSH(ctx, query->packages, (rts_query_package){.name = name, .info = rts_package_named(ctx, name)});
     rts_query_package *entry = &query->packages.at[at];
-    entry->limit.room = entry->extras.room = 0;
+    RTS_LIST_COPY(ctx, entry->limit, entry->limit);
+    RTS_LIST_COPY(ctx, entry->extras, entry->extras);
     return entry;
 }
 

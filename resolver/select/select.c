@@ -27,7 +27,7 @@ rts_plan *rts_search_sibling(rts_search *search)
     if (!sibling)
         return NULL;
     RTS_PUSH(ctx, need.targets, sibling);
-    query->needs.n = query->needs.room = 0;
+    RTS_LIST_CLEAR(query->needs);
     RTS_PUSH(ctx, query->needs, need);
     rts_search *second = rts_search_new(search->net, query, search->any_python);
     rts_plan *plan = rts_search_run(second);
