@@ -64,8 +64,9 @@ static void add_overruled(rts_exam *told, const rts_exam *shown)
 
 rts_diagnosis rts_diagnose_machine(rts_ctx *ctx, const rts_machine *machine)
 {
-    rts_exam *told = rts_run_checks(ctx, machine, false);
-    const rts_exam *shown = machine->without_mentions ? rts_run_checks(ctx, machine->without_mentions, false) : NULL;
+    rts_exam *told = rts_run_checks(ctx, machine, RTS_CHECK_ALL);
+    const rts_exam *shown =
+        machine->without_mentions ? rts_run_checks(ctx, machine->without_mentions, RTS_CHECK_ALL) : NULL;
     for (size_t i = 0; shown && i < told->faults.n; i++) {
         rts_fault *fault = told->faults.at[i];
         const rts_fault *firm = rts_fault_with_code(shown, fault->finding->code);

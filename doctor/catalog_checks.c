@@ -23,6 +23,12 @@ static const char *backend_of_torch(const rts_exam *e)
                                                           : RTS_BACKEND_CUDA);
 }
 
+static bool has_version(rts_ctx *ctx, const rts_json *condition, const char *value)
+{
+    const char *wanted = rts_json_str(condition, "version");
+    return !wanted || rts_specifier_text_allows(ctx, wanted, rts_version_parse(ctx, rts_s(value)));
+}
+
 /* The first of the condition's symptoms that was seen, with a value that it allows; or NULL. */
 static const rts_fact *matching_symptom(const rts_exam *e, const rts_json *condition, bool even_explained)
 {
@@ -30,7 +36,8 @@ static const rts_fact *matching_symptom(const rts_exam *e, const rts_json *condi
         const rts_fact *symptom = &e->machine->symptoms.at[i];
         if (rts_json_matches(condition, "symptom", symptom->name) &&
             (even_explained || !rts_strings_has(&e->explained, symptom->name)) &&
-            (!rts_json_get(condition, "value") || rts_json_matches(condition, "value", symptom->value)))
+            (!rts_json_get(condition, "value") || rts_json_matches(condition, "value", symptom->value)) &&
+            has_version(e->ctx, condition, symptom->value))
             return symptom;
     }
     return NULL;
@@ -44,14 +51,24 @@ static const rts_installed_package *matching_package(const rts_exam *e, const ch
 }
 
 /* `pattern` is a glob of NAME, or of NAME=VALUE. */
-static const rts_fact *matching_variable(const rts_exam *e, const char *pattern)
+static const rts_fact *matching_fact(rts_ctx *ctx, const rts_facts *facts, const char *pattern)
 {
-    for (size_t i = 0; i < e->machine->variables.n; i++) {
-        const rts_fact *each = &e->machine->variables.at[i];
-        if (rts_glob(pattern, strchr(pattern, '=') ? rts_fmt(e->ctx, "%s=%s", each->name, each->value) : each->name))
+    for (size_t i = 0; i < facts->n; i++) {
+        const rts_fact *each = &facts->at[i];
+        if (rts_glob(pattern, strchr(pattern, '=') ? rts_fmt(ctx, "%s=%s", each->name, each->value) : each->name))
             return each;
     }
     return NULL;
+}
+
+static const rts_fact *matching_variable(const rts_exam *e, const char *pattern)
+{
+    return matching_fact(e->ctx, &e->machine->variables, pattern);
+}
+
+static bool has_fact(const rts_exam *e, const char *pattern)
+{
+    return matching_fact(e->ctx, &e->machine->symptoms, pattern);
 }
 
 static bool has_package(const rts_exam *e, const char *text) { return matching_package(e, text); }
@@ -71,6 +88,7 @@ static const struct {
 } lists[] = {
     {"with", rts_has_symptom, true},   {"package", has_package, false}, {"lacks", lacks_package, true},
     {"variable", has_variable, false}, {"found", has_finding, false},   {"backend", has_backend, false},
+    {"fact", has_fact, false},
 };
 
 static bool lists_hold(const rts_exam *e, const rts_json *condition)
@@ -103,8 +121,7 @@ static const char *matching_target(const rts_exam *e, const rts_json *condition)
 static bool condition_holds(const rts_exam *e, const rts_json *condition, bool even_explained)
 {
     return (!rts_json_get(condition, "symptom") || matching_symptom(e, condition, even_explained)) &&
-           lists_hold(e, condition) && flag_holds(condition, "wsl", e->machine->wsl) &&
-           flag_holds(condition, "amd", rts_tristate_of(rts_shows_amd(e))) &&
+           lists_hold(e, condition) && flag_holds(condition, "amd", rts_tristate_of(rts_shows_amd(e))) &&
            (!rts_json_get(condition, "gfx") || matching_target(e, condition)) &&
            rts_record_applies(e->ctx, condition, &e->build, NULL);
 }
@@ -145,20 +162,24 @@ void rts_report_check(rts_exam *e)
     const rts_fact *symptom = matching_symptom(e, when, false);
     const char *code = rts_json_str(e->check, "code"), *severity = rts_json_str(e->check, "severity"),
                *message = rts_json_str(e->check, "message");
+    const char *value = symptom && *symptom->value ? symptom->value : "a file";
     message = message ? message : rts_json_str(rts_catalog_find(e->ctx, RTS_FINDINGS, "code", code), "title");
     rts_fault *fault = rts_add_fault(e,
                                      rts_eq(severity, "note")      ? RTS_NOTE
                                      : rts_eq(severity, "warning") ? RTS_WARNING
                                                                    : RTS_ERROR,
-                                     NULL, "%s",
-                                     rts_replace(e->ctx, message ? message : code, "{value}",
-                                                 symptom && *symptom->value ? symptom->value : "a file"));
+                                     NULL, "%s", rts_replace(e->ctx, message ? message : code, "{value}", value));
     quote_condition(e, fault, when);
     rts_explain_listed(e, fault);
 }
 
 static bool condition_names(const rts_json *condition, const char *symptom)
 {
+    RTS_JSON_EACH (fact, rts_json_get(condition, "fact")) {
+        rts_str pattern = rts_s(rts_json_text(fact));
+        if (rts_str_is(rts_str_cut(&pattern, '='), symptom))
+            return true;
+    }
     return rts_json_matches(condition, "symptom", symptom) || rts_json_matches(condition, "with", symptom);
 }
 

@@ -39,7 +39,10 @@ static inline bool rts_has_other_gpu(const rts_machine *machine)
 
 /* doctor.c */
 
-rts_exam *rts_run_checks(rts_ctx *ctx, const rts_machine *machine, bool packages_only);
+/* Every check; those that name a repair of the packages; or those that are marked `host`. */
+typedef enum { RTS_CHECK_ALL, RTS_CHECK_PACKAGES, RTS_CHECK_HOST } rts_check_scope;
+
+rts_exam *rts_run_checks(rts_ctx *ctx, const rts_machine *machine, rts_check_scope scope);
 rts_diagnosis rts_exam_diagnosis(const rts_exam *e);
 /* Adds a finding with the running check's code and repair. A NULL `hint` is the check's, or else the code's. */
 rts_fault *rts_add_fault(rts_exam *e, rts_severity severity, const char *hint, const char *format, ...)

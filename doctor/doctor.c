@@ -60,14 +60,39 @@ const char *rts_shell_setting(const rts_exam *e, const char *name, const char *v
     return e->machine->python.os ? sh : rts_fmt(ctx, "%s (in PowerShell, %s)", sh, powershell);
 }
 
-rts_exam *rts_run_checks(rts_ctx *ctx, const rts_machine *machine, bool packages_only)
+/* What was read from the system counts as a symptom, so one record serves for it and for a paste that shows it. */
+static const rts_machine *with_host_symptoms(rts_ctx *ctx, const rts_machine *machine)
 {
+    rts_machine *copy = RTS_NEW(ctx, rts_machine);
+    *copy = *machine;
+    copy->symptoms = (rts_facts){0};
+    for (size_t i = 0; i < machine->symptoms.n; i++)
+        RTS_PUSH(ctx, copy->symptoms, machine->symptoms.at[i]);
+    for (size_t i = 0; i < machine->host.n; i++)
+        rts_facts_set(ctx, &copy->symptoms, machine->host.at[i].name, machine->host.at[i].value, NULL);
+    for (size_t i = 0; i < machine->gpus.n; i++) {
+        rts_str version = rts_s(machine->gpus.at[i]->driver_version);
+        if (machine->gpus.at[i]->selected && rts_str_seek(&version, "(Adrenalin "))
+            rts_facts_set(ctx, &copy->symptoms, "adrenalin", rts_dup(ctx, rts_str_cut(&version, ')')), NULL);
+    }
+    return copy;
+}
+
+static bool is_in_scope(const rts_json *check, rts_check_scope scope)
+{
+    return scope == RTS_CHECK_ALL || (scope == RTS_CHECK_HOST ? rts_json_true(check, "host") : cure_of(check) != 0);
+}
+
+rts_exam *rts_run_checks(rts_ctx *ctx, const rts_machine *machine, rts_check_scope scope)
+{
+    machine = with_host_symptoms(ctx, machine);
     rts_exam *e = RTS_NEW(ctx, rts_exam);
     *e = (rts_exam){.ctx = ctx,
                     .machine = machine,
                     .torch = rts_machine_package(machine, rts_default_root(ctx)),
                     .is_rocm = rts_torch_is_rocm(ctx, machine),
                     .build = rts_installed_build(ctx, machine)};
+    e->build.wsl = machine->wsl;
     for (size_t i = 0; i < machine->packages.n; i++)
         if (rts_is_build_package(ctx, machine->packages.at[i]->wheel->name))
             RTS_PUSH(ctx, e->packages, machine->packages.at[i]);
@@ -77,7 +102,7 @@ rts_exam *rts_run_checks(rts_ctx *ctx, const rts_machine *machine, bool packages
         const char *name = rts_json_str(check, "function");
         rts_check_function *run = name ? rts_check_function_named(name) : rts_report_check;
         e->check = check;
-        if (run && !e->is_over && (!packages_only || cure_of(check)) && rts_check_applies(e))
+        if (run && !e->is_over && is_in_scope(check, scope) && rts_check_applies(e))
             run(e);
     }
     return e;
@@ -114,7 +139,7 @@ rts_diagnosis rts_exam_diagnosis(const rts_exam *e)
 
 rts_diagnosis rts_examine(rts_ctx *ctx, const rts_machine *machine, bool packages_only)
 {
-    return rts_exam_diagnosis(rts_run_checks(ctx, machine, packages_only));
+    return rts_exam_diagnosis(rts_run_checks(ctx, machine, packages_only ? RTS_CHECK_PACKAGES : RTS_CHECK_ALL));
 }
 
 /* Some signs are no errors and still earn a warning. */

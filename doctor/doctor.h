@@ -28,6 +28,13 @@ rts_diagnosis rts_examine(rts_ctx *ctx, const rts_machine *machine, bool package
 /* The same for a machine that may come from a paste: a finding that needs one of its sentences to be true becomes a
  * warning that says so. The GPUs of machine->without_mentions must have been chosen too. */
 rts_diagnosis rts_diagnose_machine(rts_ctx *ctx, const rts_machine *machine);
+/* What the machine still needs, besides the plan's wheels and variables, before they work on it: a driver, access to
+ * the GPU, a newer kernel, a setting of Windows, the removal of a mask or an override. All are warnings, the most
+ * pressing first, or notes. The GPUs must have been chosen, and the installed packages do not count. `plan` may be
+ * NULL. Empty for a fleet, for another backend, and for GPUs that were only named. */
+rts_findings rts_host_findings(rts_ctx *ctx, const rts_machine *machine, const rts_plan *plan);
+/* Of the environments of a paste, the one with the gravest finding. For any other machine, `machine`. */
+rts_machine *rts_worst_environment(rts_ctx *ctx, rts_machine *machine);
 /* Whether a paste shows anything that a check could use. */
 bool rts_is_examinable(rts_ctx *ctx, const rts_machine *machine);
 /* The installed default root, which must have a ROCm label, with the companions that go with it, on the index of

@@ -30,7 +30,8 @@ static rts_diagnosis examine_by_running(rts_job *job)
 
 static rts_diagnosis examine(rts_job *job)
 {
-    return job->ctx->options.run ? examine_by_running(job) : rts_diagnose_machine(job->ctx, job->machine);
+    bool can_run = job->ctx->options.run && job->machine->interpreter;
+    return can_run ? examine_by_running(job) : rts_diagnose_machine(job->ctx, job->machine);
 }
 
 /* Puts the diagnosis before whatever else the command has said, and sets the exit status by it. */
@@ -44,7 +45,7 @@ static void conclude(rts_job *job, const rts_diagnosis *diagnosis)
     for (size_t i = 0; i < others.n; i++)
         rts_findings_append(ctx, &ctx->findings, others.at[i]);
     /* A machine that we read ourselves, or its report, must have a GPU to use. Its lack is a fault like any other. */
-    if (!ctx->status && machine->variables_complete == RTS_YES && machine->packages_complete &&
+    if (!ctx->status && machine->variables_complete == RTS_YES && (machine->packages_complete || !machine->origin) &&
         !rts_findings_get(&ctx->findings, "no-amd-gpu") && !rts_require_gpu(ctx, machine))
         ctx->status = RTS_EXIT_FAULT;
     for (size_t i = 0; !ctx->status && i < ctx->findings.n; i++)
@@ -55,7 +56,7 @@ static void conclude(rts_job *job, const rts_diagnosis *diagnosis)
 static void diagnose_one(rts_job *job)
 {
     rts_diagnosis diagnosis = examine(job);
-    if (diagnosis.cure) {
+    if (diagnosis.cure && (job->machine->origin || job->machine->interpreter)) {
         rts_repair repair = rts_job_find_repair(job, &diagnosis);
         for (size_t i = 0; i < repair.warnings.n; i++)
             rts_findings_append(job->ctx, &job->ctx->findings, repair.warnings.at[i]);

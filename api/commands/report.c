@@ -8,11 +8,15 @@ bool rts_job_observe_here(rts_job *job, bool need_python)
 {
     rts_ctx *ctx = job->ctx;
     rts_machine *machine = job->machine = rts_machine_new(ctx);
-    if (!rts_probe_this_machine(ctx, machine) || !rts_detect_python(ctx, machine, ctx->options.python, need_python))
+    if (!rts_probe_this_machine(ctx, machine) || !rts_detect_python(ctx, machine, ctx->options.python, false))
         return false;
-    if (need_python && !machine->interpreter)
+    if (need_python && ctx->options.python && !machine->interpreter)
         return rts_fail(ctx, RTS_EXIT_USAGE, "no-python", "give --python an interpreter or a venv",
                         "--python %s is a version, and there must be an environment to look into", ctx->options.python);
+    if (need_python && !machine->interpreter)
+        rts_finding_add(ctx, RTS_ERROR, "no-python",
+                        "activate an environment, or give --python an interpreter or a venv",
+                        "no Python was found on PATH, so no packages were examined");
     if (machine->interpreter) {
         rts_detect_packages(ctx, machine);
         rts_detect_lost_files(ctx, machine);

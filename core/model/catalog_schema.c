@@ -13,7 +13,8 @@
 #define KIND "discrete|integrated|datacenter"
 #define BACKEND "rocm|cuda|xpu|cpu"
 #define CONDITION                                                                                                      \
-    "{symptom:word[],with:word[],value:glob[],package:text[],lacks:word[],variable:glob[],backend:" BACKEND            \
+    "{symptom:word[],with:word[],value:glob[],version:specifier,fact:glob[],package:text[],lacks:word[],variable:"     \
+    "glob[],backend:" BACKEND                                                                                          \
     "[],found:word[],amd:flag,wsl:flag,gfx:glob[],torch:specifier,rocm:specifier,platform:linux|windows,"              \
     "publisher:" PUBLISHER "}"
 
@@ -30,7 +31,7 @@ static const struct {
      "id:word! code:word! function:word when:" CONDITION " unless:" CONDITION
      "[] severity:error|warning|note message:text hint:text explains:word[] ask:text repair:add|align|replace "
      "uninstall:flag",
-     ""},
+     "host:flag backports:text[]"},
     {"compatibility", "id",
      "id:word! package:word! versions:specifier! " SCOPE "backends:" BACKEND
      "[] unlabelled:flag broken:text code:word with:requirement[] unverified:flag",
@@ -62,7 +63,7 @@ static const struct {
     {"rules", "id",
      "id:word! " SCOPE "effect:exclude|doubt|avoid|caution|advice! publisher:" PUBLISHER
      " nights:specifier reason:text!",
-     "code:word symptom:word[]"},
+     "code:word symptom:word[] wsl:flag"},
     {"substitutes", "id",
      "id:word! name:glob[]! extra:glob gfx:glob[] platform:linux|windows backends:" BACKEND
      "[] action:substitute|leave-out|warn|keep! by:word else_by:word keep_version:flag severity:warning|note "

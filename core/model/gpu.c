@@ -35,7 +35,10 @@ rts_gpu *rts_gpu_new(rts_ctx *ctx)
                      .index = -1,
                      .visible_index = -1,
                      .partitions = 1,
-                     .memory = -1};
+                     .node = -1,
+                     .memory = -1,
+                     .memory_limit = -1,
+                     .system_memory = -1};
     return gpu;
 }
 

@@ -36,7 +36,9 @@ typedef struct {
     int device_id, revision; /* of PCI; -1 when unknown, like `index` and `memory` */
     int index;               /* its place in the HIP runtime's list, before any *_VISIBLE_DEVICES mask */
     int partitions;          /* how many places it takes there */
+    int node;                /* its first KFD node as the runtime numbers them, processors included; -1 when unknown */
     int64_t memory;          /* bytes */
+    int64_t memory_limit, system_memory; /* of an integrated GPU: the bytes that it may use, of how many; else -1 */
     rts_strength strength;
     rts_gpu_state state;
     rts_tristate has_cwsr_fix; /* the kernel has the fix that gfx1151 needs to save and restore running kernels */

@@ -1,5 +1,6 @@
 /* Looks things up in a machine. */
 #include "core/model/machine.h"
+#include "core/base/text.h"
 
 rts_machine *rts_machine_new(rts_ctx *ctx)
 {
@@ -53,4 +54,19 @@ const rts_fact *rts_machine_mask(const rts_machine *machine)
 const char *rts_mask_variable(rts_os os, rts_tristate wsl)
 {
     return os == RTS_OS_LINUX && wsl != RTS_YES ? "ROCR_VISIBLE_DEVICES" : "HIP_VISIBLE_DEVICES";
+}
+
+const char *rts_variable_value(rts_ctx *ctx, rts_str value)
+{
+    enum { LONGEST = 2048 };
+    char *copy = rts_dup(ctx, rts_str_head(value, LONGEST));
+    for (char *c = copy; *c; c++)
+        *c = (char)(rts_is_space(*c) ? ' ' : *c);
+    return rts_text_safe(ctx, copy);
+}
+
+const char *rts_setting_text(rts_ctx *ctx, const rts_fact *variable)
+{
+    const char *quote = !*variable->value || strchr(variable->value, ' ') ? "\"" : "";
+    return rts_fmt(ctx, "%s=%s%s%s", variable->name, quote, variable->value, quote);
 }

@@ -23,11 +23,12 @@ typedef struct rts_machine {
     const char *kernel, *kernel_evidence;
     rts_tristate wsl, wsl_device, wsl_library, wsl_native_runtime;
     const char *device_trouble; /* why /dev/kfd or a render node cannot be used */
+    rts_facts host;             /* settings of the system, such as a blacklist; the checks take them for symptoms */
 
     rts_facts variables; /* the masks and overrides */
     rts_tristate variables_complete;
-    bool mask_hides_all;
-    rts_facts system_rocm; /* a variable, and the ROCm outside the environment that it leads to */
+    const rts_fact *mask_hides_all; /* the mask that leaves no GPU, or NULL */
+    rts_facts system_rocm;          /* a variable, and the ROCm outside the environment that it leads to */
 
     RTS_LIST(rts_installed_package *) packages;
     bool packages_complete;
@@ -43,7 +44,13 @@ typedef struct rts_machine {
     rts_fact index_family;  /* the GPU family in that index's URL */
     rts_fact loaded_family; /* the family in the path of a library that was loaded */
     rts_fact overridden_to; /* the target that the runtime reports, where it is not the GPU's own */
+    rts_fact executable;    /* the path of the Python that ran */
+    rts_strings commands;   /* those whose output it shows */
     rts_facts errors;       /* the last error lines that no symptom matches, named by the exception or first word */
+
+    /* A paste that lists the packages of several environments gives a machine for each, in a ring. */
+    const char *environment; /* this one's name; NULL if there is only one */
+    struct rts_machine *next_environment;
 
     /* The same paste read from tool output and log lines alone; NULL if its sentences add nothing. */
     struct rts_machine *without_mentions;
@@ -66,5 +73,9 @@ const rts_fact *rts_machine_mask(const rts_machine *machine);
 /* The variable in which to give a GPU's `index`. On Linux that is ROCr's, which counts as the kernel does, whereas
  * HIP's numbers depend on which GPUs its release knows. Elsewhere the index came from HIP itself. */
 const char *rts_mask_variable(rts_os os, rts_tristate wsl);
+/* A variable's value, fit for a terminal. Spaces stay, since one more can void a mask or an override. */
+const char *rts_variable_value(rts_ctx *ctx, rts_str value);
+/* NAME=VALUE for a message, with quotes where the value is empty or has a space. */
+const char *rts_setting_text(rts_ctx *ctx, const rts_fact *variable);
 
 #endif

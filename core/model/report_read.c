@@ -14,6 +14,13 @@ static const char *text_of(rts_ctx *ctx, const rts_json *object, const char *key
     return text && *text ? rts_text_quote(ctx, rts_s(text)) : NULL;
 }
 
+/* One of a fixed set of words, which a person who edits the report may write in any letter case. */
+static const char *word_of(rts_ctx *ctx, const rts_json *object, const char *key)
+{
+    const char *text = text_of(ctx, object, key);
+    return text ? rts_dup_lower(ctx, rts_s(text)) : NULL;
+}
+
 static rts_tristate tristate_of(const rts_json *object, const char *key)
 {
     return rts_json_kind_of(rts_json_get(object, key)) == RTS_JSON_BOOL ? rts_tristate_of(rts_json_true(object, key))
@@ -32,7 +39,7 @@ static rts_facts read_facts(rts_ctx *ctx, const rts_json *object)
     RTS_JSON_EACH (member, object)
         if (rts_json_text(member) && facts.n < RTS_MAX_MEMBERS)
             rts_facts_set(ctx, &facts, rts_text_quote(ctx, rts_s(rts_json_key(member))),
-                          rts_text_quote(ctx, rts_s(rts_json_text(member))), NULL);
+                          rts_variable_value(ctx, rts_s(rts_json_text(member))), NULL);
     return facts;
 }
 
@@ -58,7 +65,7 @@ static rts_gpu *read_gpu(rts_ctx *ctx, const rts_json *entry, unsigned vendor)
     gpu->gfx = rts_gfx_parse(ctx, rts_s(rts_json_str(entry, "gfx")));
     gpu->also_gfx = rts_gfx_parse(ctx, rts_s(rts_json_str(entry, "also_gfx")));
     gpu->family = rts_eq(family, RTS_ALL_TARGETS) ? RTS_ALL_TARGETS : rts_family_named(ctx, family);
-    gpu->kind = text_of(ctx, entry, "kind");
+    gpu->kind = word_of(ctx, entry, "kind");
     gpu->address = text_of(ctx, entry, "address");
     gpu->source = text_of(ctx, entry, "source");
     gpu->driver = text_of(ctx, entry, "driver");
@@ -69,10 +76,13 @@ static rts_gpu *read_gpu(rts_ctx *ctx, const rts_json *entry, unsigned vendor)
     gpu->index = small_number(entry, "index", -1);
     gpu->partitions = small_number(entry, "partitions", 1);
     gpu->memory = rts_json_int(entry, "memory", -1);
+    gpu->node = small_number(entry, "node", -1);
+    gpu->memory_limit = rts_json_int(entry, "memory_limit", -1);
+    gpu->system_memory = rts_json_int(entry, "system_memory", -1);
     gpu->has_cwsr_fix = tristate_of(entry, "cwsr_fix");
     gpu->sources = read_facts(ctx, rts_json_get(entry, "evidence"));
     for (rts_gpu_state state = 0; state <= RTS_GPU_DENIED; state++)
-        if (rts_eq(rts_json_str(entry, "state"), rts_gpu_state_name(state)))
+        if (rts_eq(word_of(ctx, entry, "state"), rts_gpu_state_name(state)))
             gpu->state = state;
     bool valid = rts_json_kind_of(entry) == RTS_JSON_OBJECT && (gpu->gfx || !rts_json_str(entry, "gfx"));
     return valid ? gpu : NULL;
@@ -186,7 +196,7 @@ static rts_machine *read_machine(rts_ctx *ctx, const rts_json *report, const cha
     if (python && !rts_python_parse(rts_s(python), &machine->python))
         return damaged(ctx, name, "\"python\"");
     machine->origin = name;
-    machine->python.os = rts_os_named(rts_json_str(report, "platform"));
+    machine->python.os = rts_os_named(word_of(ctx, report, "platform"));
     machine->python.glibc_minor = small_number(report, "glibc_minor", 0);
     machine->gpus_complete = rts_json_true(report, "gpus_complete");
     machine->gpus_named = rts_json_true(report, "gpus_named");
@@ -196,7 +206,7 @@ static rts_machine *read_machine(rts_ctx *ctx, const rts_json *report, const cha
         read_field(ctx, report, field, (char *)machine + field->offset);
     RTS_JSON_EACH (entry, rts_json_get(report, "other_gpus")) {
         /* A later release may know more vendors. */
-        unsigned vendor = rts_vendor_named(rts_json_str(entry, "vendor"));
+        unsigned vendor = rts_vendor_named(word_of(ctx, entry, "vendor"));
         rts_gpu *gpu = vendor && vendor != RTS_VENDOR_AMD ? read_gpu(ctx, entry, vendor) : NULL;
         if (gpu && machine->other_gpus.n < RTS_MAX_GPUS)
             RTS_PUSH(ctx, machine->other_gpus, gpu);

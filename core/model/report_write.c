@@ -19,6 +19,7 @@ const rts_report_field rts_report_fields[] = {
     {"torch_evidence", RTS_FIELD_TEXT, offsetof(rts_machine, torch_evidence)},
     {"guarded_torch", RTS_FIELD_TEXT, offsetof(rts_machine, guarded_torch)},
     {"variables", RTS_FIELD_FACTS, offsetof(rts_machine, variables)},
+    {"host", RTS_FIELD_FACTS, offsetof(rts_machine, host)},
     {"system_rocm", RTS_FIELD_FACTS, offsetof(rts_machine, system_rocm)},
     {"errors", RTS_FIELD_FACTS, offsetof(rts_machine, errors)},
     {"assumed", RTS_FIELD_FACTS, offsetof(rts_machine, assumed)},
@@ -76,6 +77,9 @@ static void put_gpu(rts_json_writer *w, const rts_gpu *gpu)
         rts_json_put_int(w, "memory", gpu->memory);
         rts_json_put_int(w, "index", gpu->index);
         rts_json_put_int(w, "partitions", gpu->partitions);
+        rts_json_put_int(w, "node", gpu->node);
+        rts_json_put_int(w, "memory_limit", gpu->memory_limit);
+        rts_json_put_int(w, "system_memory", gpu->system_memory);
         put_tristate(w, "cwsr_fix", gpu->has_cwsr_fix);
     }
     put_facts(w, "evidence", &gpu->sources);

@@ -13,6 +13,12 @@ void rts_choose_gpus(rts_ctx *ctx, rts_machine *machine, bool all_gpus, bool war
 bool rts_require_gpu(rts_ctx *ctx, const rts_machine *machine);
 /* The first step of rts_choose_gpus(): sets `hidden`, `visible_index` and machine->mask_hides_all. */
 void rts_apply_visibility_masks(rts_ctx *ctx, rts_machine *machine, bool warn);
+/* Devices, as indexes into the runtime's unmasked list. */
+typedef RTS_LIST(int) rts_device_list;
+/* Those of `count` devices that ROCR_VISIBLE_DEVICES leaves, in their new order. A NULL `mask` leaves all. */
+rts_device_list rts_devices_under_rocr(rts_ctx *ctx, int count, const char *mask);
+/* HIP's mask without the pair of quotes that HIP removes. */
+rts_str rts_hip_mask_items(const char *mask);
 /* Whether an AMD GPU has a target that is not retired. One that the catalog has never seen may be on the index. */
 bool rts_gpu_may_have_wheels(rts_ctx *ctx, const rts_gpu *gpu);
 

@@ -71,10 +71,12 @@ static void anonymise_machine(rts_ctx *ctx, rts_machine *machine)
     for (size_t i = 0; i < machine->system_rocm.n; i++)
         machine->system_rocm.at[i].value =
             without_words(ctx, &words, public_path(ctx, machine->system_rocm.at[i].value));
+    for (size_t i = 0; i < machine->host.n; i++)
+        machine->host.at[i].value = without_words(ctx, &words, machine->host.at[i].value);
     /* A mask or an override holds numbers. Anything else in one is unknown text. */
     for (size_t i = 0; i < machine->variables.n; i++) {
         const char **value = &machine->variables.at[i].value;
-        if (strspn(*value, "0123456789,.- ") < strlen(*value) && !rts_gfx_parse(ctx, rts_s(*value)))
+        if (strspn(*value, "0123456789,.-+x\" ") < strlen(*value) && !rts_gfx_parse(ctx, rts_s(*value)))
             *value = rts_fmt(ctx, "%.*sinvalid", (int)strspn(*value, "0123456789,"), *value);
     }
     if (!machine->origin)

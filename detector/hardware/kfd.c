@@ -52,7 +52,7 @@ static bool is_left_out(rts_probe *probe, uint64_t minor)
     return false;
 }
 
-static void read_node(rts_probe *probe, const char *folder, int *next_index)
+static void read_node(rts_probe *probe, const char *folder)
 {
     rts_ctx *ctx = probe->ctx;
     rts_str bytes = {0};
@@ -61,8 +61,10 @@ static void read_node(rts_probe *probe, const char *folder, int *next_index)
     probe->kfd_denied += error ? error != ENOENT : !bytes.n;
     const char *text = error ? "" : bytes.at;
     /* NVIDIA's open driver may have nodes here too. */
-    if (!property_or(text, "simd_count", 0) || property_or(text, "vendor_id", RTS_VENDOR_AMD) != RTS_VENDOR_AMD)
+    if (!property_or(text, "simd_count", 0) || property_or(text, "vendor_id", RTS_VENDOR_AMD) != RTS_VENDOR_AMD) {
+        probe->kfd_nodes += *text && !property_or(text, "simd_count", 0);
         return;
+    }
 
     /* The partitions of one card differ in the function bits. Azure puts each card on bus 0 of a domain of its own. */
     unsigned location = (unsigned)property_or(text, "location_id", 0),
@@ -85,14 +87,17 @@ static void read_node(rts_probe *probe, const char *folder, int *next_index)
         gpu->memory = (gpu->memory < 0 ? 0 : gpu->memory) + (int64_t)value;
     if (property(text, "unique_id", &value) && value)
         RTS_PUSH(ctx, probe->uuids,
-                 (rts_fact){rts_fmt(ctx, "GPU-%016llx", (unsigned long long)value), rts_fmt(ctx, "%d", *next_index),
-                            NULL, RTS_TOOL_OUTPUT});
+                 (rts_fact){rts_fmt(ctx, "GPU-%016llx", (unsigned long long)value),
+                            rts_fmt(ctx, "%d", probe->kfd_devices), NULL, RTS_TOOL_OUTPUT});
     gpu->state = RTS_GPU_PRESENT;
-    if (gpu->index < 0)
-        gpu->index = *next_index;
-    else
+    if (gpu->index < 0) {
+        gpu->index = probe->kfd_devices;
+        gpu->node = probe->kfd_nodes;
+    } else {
         gpu->partitions++;
-    ++*next_index;
+    }
+    probe->kfd_devices++;
+    probe->kfd_nodes++;
 }
 
 static int by_number(const void *a, const void *b)
@@ -106,7 +111,7 @@ void rts_probe_kfd(rts_probe *probe)
     rts_ctx *ctx = probe->ctx;
     rts_strings nodes;
     const char *folder = rts_probe_path(probe, NODES);
-    int error = rts_os_list(ctx, folder, &nodes), next_index = 0;
+    int error = rts_os_list(ctx, folder, &nodes);
     if (error) {
         probe->machine->probe_trouble = rts_fmt(ctx, NODES ": %s", rts_os_error(ctx, error));
         return;
@@ -116,7 +121,7 @@ void rts_probe_kfd(rts_probe *probe)
         qsort((void *)nodes.at, nodes.n, sizeof *nodes.at, by_number);
     for (size_t i = 0; i < nodes.n && i < RTS_MAX_GPUS; i++)
         if (rts_str_all(rts_s(nodes.at[i]), rts_is_digit))
-            read_node(probe, rts_path(ctx, folder, nodes.at[i]), &next_index);
+            read_node(probe, rts_path(ctx, folder, nodes.at[i]));
     if (probe->kfd_denied)
         probe->machine->probe_trouble = "this process may not read the GPUs' KFD nodes";
 }

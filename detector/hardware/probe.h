@@ -16,11 +16,15 @@ typedef struct {
     const char *root; /* "" or the --sysroot */
     rts_facts uuids;  /* of the runtime's devices, in its order; they never leave the probes */
     bool kfd_seen;    /* the topology could be listed */
+    int kfd_devices;  /* how many the runtime lists */
+    int kfd_nodes;    /* the same with the processors */
     int kfd_denied;   /* nodes that this process may not read */
 } rts_probe;
 
 /* `path` below the --sysroot. */
 const char *rts_probe_path(const rts_probe *probe, const char *path);
+/* Sets one of machine->host. */
+void rts_probe_note(const rts_probe *probe, const char *name, const char *value);
 
 /* Each adds what it sees to the machine. One that cannot look says why in machine->probe_trouble or a finding. */
 void rts_probe_kfd(rts_probe *probe);
@@ -32,6 +36,10 @@ void rts_probe_setupapi(rts_probe *probe);
 void rts_probe_wsl(rts_probe *probe);
 /* The kernel, WSL's signs, and whether the device files can be used. */
 void rts_probe_linux(rts_probe *probe);
+/* These three need the GPUs, so they come last. */
+void rts_probe_linux_host(const rts_probe *probe);
+void rts_probe_windows_host(const rts_probe *probe);
+void rts_probe_variables(const rts_probe *probe);
 
 /* Runs our own program with a hidden command, and gives its output. After NULL, `trouble` ends the sentence "the
  * probe ...". */
@@ -45,5 +53,7 @@ bool rts_libpci_scan(rts_ctx *ctx, const char *path, rts_pci_functions *found);
 
 /* Windows's present PCI devices; under WSL, its display adapters. False if Windows would not say. */
 bool rts_list_adapters(rts_ctx *ctx, rts_adapters *adapters);
+/* A DWORD under HKEY_LOCAL_MACHINE, or -1. */
+int64_t rts_registry_number(rts_ctx *ctx, const char *key, const char *name);
 
 #endif

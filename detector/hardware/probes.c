@@ -24,6 +24,11 @@ const char *rts_probe_path(const rts_probe *probe, const char *path)
     return rts_fmt(probe->ctx, "%s%s", probe->root, path);
 }
 
+void rts_probe_note(const rts_probe *probe, const char *name, const char *value)
+{
+    rts_facts_set(probe->ctx, &probe->machine->host, name, rts_text_quote(probe->ctx, rts_s(value)), NULL);
+}
+
 static bool has_unknown_target(const rts_machine *machine)
 {
     for (size_t i = 0; i < machine->gpus.n; i++)
@@ -42,43 +47,6 @@ static bool is_due(const rts_probe *probe, probe_condition when)
     return when == ALWAYS || (when == UNDER_WSL && machine->wsl == RTS_YES) ||
            (when != UNDER_WSL && has_unknown_target(machine)) ||
            (when == WHEN_IN_DOUBT && (order_unknown || (!machine->gpus_complete && !machine->gpus.n)));
-}
-
-/* A mask may name a GPU by its serial number, which no report may hold; its index says the same. */
-static const char *uuids_as_indexes(const rts_probe *probe, const char *mask)
-{
-    rts_ctx *ctx = probe->ctx;
-    rts_strings items = rts_split(ctx, mask, ",");
-    if (!rts_str_ihas(rts_s(mask), "GPU-") && !rts_str_ihas(rts_s(mask), "MIG-"))
-        return mask;
-    for (size_t i = 0; i < items.n; i++) {
-        const char *index = NULL;
-        size_t matches = 0;
-        for (size_t j = 0; j < probe->uuids.n; j++) {
-            rts_str uuid = rts_s(probe->uuids.at[j].name);
-            if (strlen(items.at[i]) > 4 && rts_str_ieat(&uuid, items.at[i]) && ++matches)
-                index = probe->uuids.at[j].value;
-        }
-        if (rts_is_alpha(*items.at[i]))
-            items.at[i] = matches == 1 ? index : "GPU-unknown";
-    }
-    return rts_join(ctx, &items, ",");
-}
-
-static void read_variables(const rts_probe *probe)
-{
-    rts_ctx *ctx = probe->ctx;
-    rts_strings all = rts_os_environment(ctx);
-    for (size_t i = 0; i < all.n; i++) {
-        rts_str value = rts_s(all.at[i]), key = rts_str_cut(&value, '=');
-        char *name = key.n && rts_is_one_of(rts_lower(*key.at), "bchr") ? rts_dup(ctx, key) : NULL;
-        if (!name || !rts_is_gpu_variable(name) || (!RTS_ON_WINDOWS && *name >= 'a'))
-            continue;
-        for (char *c = name; *c; c++)
-            *c = (char)(*c >= 'a' ? *c - 32 : *c);
-        rts_facts_set(ctx, &probe->machine->variables, name, uuids_as_indexes(probe, rts_text_quote(ctx, value)), NULL);
-    }
-    probe->machine->variables_complete = RTS_YES;
 }
 
 static void run_probes(rts_probe *probe)
@@ -115,6 +83,8 @@ bool rts_detect_hardware(rts_ctx *ctx, rts_machine *machine, const rts_probe_set
     if (machine->gpus.n && machine->python.os == RTS_OS_LINUX && machine->wsl != RTS_YES &&
         rts_exists(ctx, rts_probe_path(&probe, "/dev")) && !rts_exists(ctx, rts_probe_path(&probe, "/dev/kfd")))
         machine->device_trouble = "/dev/kfd is missing";
-    read_variables(&probe);
+    if (machine->gpus.n)
+        (machine->python.os == RTS_OS_LINUX ? rts_probe_linux_host : rts_probe_windows_host)(&probe);
+    rts_probe_variables(&probe);
     return rts_detect_named_gpus(ctx, machine, &settings->gpus);
 }

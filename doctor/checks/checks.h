@@ -4,6 +4,8 @@
 
 #include "doctor/check.h"
 
+#define RTS_NO_GPU_SYMPTOMS "no-gpu unavailable"
+
 typedef void rts_check_function(rts_exam *e);
 
 /* NULL if there is none of that name. */
@@ -20,6 +22,9 @@ rts_check_function rts_check_no_root, rts_check_no_plugin, rts_check_non_rocm_ro
 /* followers.c: the packages that must fit a root. */
 rts_check_function rts_check_non_rocm_followers, rts_check_pairs, rts_check_mixed_builds;
 
+/* extensions.c: the packages that the installer would replace, leave out or warn of. */
+rts_check_function rts_check_extensions;
+
 /* sdk.c: ROCm itself, from pip and from the system. */
 rts_check_function rts_check_placeholder, rts_check_sdk_skew, rts_check_shadowing;
 
@@ -31,8 +36,11 @@ rts_check_function rts_check_known_bad, rts_check_family, rts_check_device_wheel
 rts_tristate rts_has_kernels(rts_exam *e, const char *gfx, const char **why);
 
 /* system.c: the GPUs, their driver and their device files. */
-rts_check_function rts_check_other_vendor, rts_check_driver, rts_check_mask, rts_check_wsl, rts_check_kfd,
-    rts_check_igpu, rts_check_kernel_version;
+rts_check_function rts_check_other_vendor, rts_check_driver, rts_check_wsl, rts_check_kfd, rts_check_kernel_version,
+    rts_check_apu_memory;
+
+/* masks.c: which GPUs the runtime lists. */
+rts_check_function rts_check_mask, rts_check_igpu;
 
 /* override.c: HSA_OVERRIDE_GFX_VERSION. */
 rts_check_function rts_check_override;

@@ -9,22 +9,48 @@ static bool are_siblings(const char *a, const char *b)
     return strlen(a) == strlen(b) && !strncmp(a, b, strlen(a) - 1);
 }
 
-/* libhsakmt reads HSA_OVERRIDE_GFX_VERSION_<node> before the plain variable. Node 0 is the CPU. */
+/* The GPU's number in HSA_OVERRIDE_GFX_VERSION_<node>, or -1. Where KFD was not read, there is mostly one processor. */
+static int node_of(const rts_exam *e, const rts_gpu *gpu)
+{
+    return gpu->node >= 0 ? gpu->node : gpu->index >= 0 ? gpu->index + 1 : e->machine->gpus.n == 1 ? 1 : -1;
+}
+
+/* libhsakmt reads the node's variable in place of the plain one. */
 static const rts_fact *variable_for(const rts_exam *e, const rts_gpu *gpu)
 {
     const rts_facts *variables = &e->machine->variables;
-    int index = gpu->index < 0 && e->machine->gpus.n == 1 ? 0 : gpu->index;
-    const rts_fact *own = index < 0 ? NULL : rts_facts_get(variables, rts_fmt(e->ctx, OVERRIDE "_%d", index + 1));
+    const rts_fact *own = rts_facts_get(variables, rts_fmt(e->ctx, OVERRIDE "_%d", node_of(e, gpu)));
     return own ? own : rts_facts_get(variables, OVERRIDE);
+}
+
+/* The target that the value names; "" for 0.0.0, which changes nothing; NULL if it is malformed. libhsakmt reads it
+ * with sscanf("%u.%u.%u%c"), so spaces may come before a number, and nothing after the last. */
+static const char *parse_override(rts_ctx *ctx, const char *value)
+{
+    rts_str s = rts_s(value);
+    uint64_t parts[3];
+    for (size_t i = 0; i < RTS_COUNT(parts); i++) {
+        if (i && !rts_str_eat(&s, "."))
+            return NULL;
+        rts_str_take(&s, rts_is_space);
+        rts_str_eat(&s, "+");
+        if (!rts_str_eat_number(&s, &parts[i]) || parts[i] > (i ? 255 : 63))
+            return NULL;
+    }
+    if (s.n)
+        return NULL;
+    return parts[0] || parts[1] || parts[2]
+               ? rts_fmt(ctx, "gfx%u%x%x", (unsigned)parts[0], (unsigned)parts[1], (unsigned)parts[2])
+               : "";
 }
 
 /* The target that the runtime takes the GPU for, if that is not its own; or NULL. */
 static const char *claimed_target(const rts_exam *e, const rts_gpu *gpu)
 {
     const rts_fact *variable = variable_for(e, gpu);
-    const char *claimed = variable ? rts_gfx_of_override(e->ctx, variable->value) : e->machine->overridden_to.value;
-    bool applies = claimed && gpu->gfx && e->machine->python.os != RTS_OS_WINDOWS && !rts_eq(claimed, gpu->gfx);
-    return applies ? rts_gfx_parse(e->ctx, rts_s(claimed)) : NULL;
+    const char *claimed = variable ? parse_override(e->ctx, variable->value) : e->machine->overridden_to.value;
+    bool applies = claimed && *claimed && gpu->gfx && e->machine->python.os != RTS_OS_WINDOWS;
+    return applies && !rts_eq(claimed, gpu->gfx) ? claimed : NULL;
 }
 
 rts_strings rts_targets_after_override(rts_exam *e)
@@ -35,7 +61,8 @@ rts_strings rts_targets_after_override(rts_exam *e)
         for (size_t j = 0; j < e->machine->gpus.n; j++) {
             const rts_gpu *gpu = e->machine->gpus.at[j];
             const char *claimed = rts_eq(gpu->gfx, own.at[i]) ? claimed_target(e, gpu) : NULL;
-            if (claimed && are_siblings(claimed, gpu->gfx) && rts_has_kernels(e, claimed, &why) != RTS_NO)
+            if (rts_target(e->ctx, claimed) && are_siblings(claimed, gpu->gfx) &&
+                rts_has_kernels(e, claimed, &why) != RTS_NO)
                 target = claimed;
         }
         rts_strings_add(e->ctx, &targets, target);
@@ -54,7 +81,11 @@ static bool report_conflict(rts_exam *e, const rts_gpu *gpu)
     const rts_fact *variable = variable_for(e, gpu);
     const char *claimed = claimed_target(e, gpu), *name = variable ? variable->name : OVERRIDE, *why;
     rts_fault *fault = NULL;
-    if (claimed && !are_siblings(gpu->gfx, claimed))
+    if (claimed && variable && !rts_target(e->ctx, claimed))
+        fault = rts_add_fault(e, gpu->selected ? RTS_ERROR : RTS_WARNING, how_to_unset(e, name),
+                              "%s names no GPU target that we know, and the runtime drops a GPU of an unknown one",
+                              rts_setting_text(e->ctx, variable));
+    else if (claimed && !are_siblings(gpu->gfx, claimed))
         fault = rts_add_fault(e, gpu->selected ? RTS_ERROR : RTS_WARNING, how_to_unset(e, name),
                               "%s makes %s run code for %s, another instruction set", name, gpu->gfx, claimed);
     else if (claimed && gpu->selected && rts_has_kernels(e, claimed, &why) == RTS_NO)
@@ -81,19 +112,41 @@ static bool suits_no_gpu(const rts_exam *e, const char *claimed)
     return e->machine->gpus.n;
 }
 
+/* One for a number that is no GPU's is ignored, and so is the plain one where each GPU has its own. */
+static bool is_read(const rts_exam *e, const rts_fact *variable)
+{
+    bool knows_nodes = false;
+    for (size_t i = 0; i < e->machine->gpus.n; i++) {
+        const rts_gpu *gpu = e->machine->gpus.at[i];
+        knows_nodes |= gpu->node >= 0;
+        if (gpu->node >= 0 && variable_for(e, gpu) == variable)
+            return true;
+    }
+    return !knows_nodes;
+}
+
 static void check_variable(rts_exam *e, const rts_fact *variable)
 {
-    const char *claimed = rts_gfx_of_override(e->ctx, variable->value), *hint = how_to_unset(e, variable->name);
+    const char *claimed = parse_override(e->ctx, variable->value), *hint = how_to_unset(e, variable->name);
     rts_fault *fault = NULL;
-    if (!claimed || !rts_gfx_parse(e->ctx, rts_s(claimed)))
-        fault = rts_add_fault(e, RTS_ERROR, hint, "%s=%s is malformed: it takes three numbers, such as 10.3.0",
-                              variable->name, variable->value);
+    /* A script that prints its settings shows an unset variable as an empty one. */
+    bool may_be_unset = !*variable->value && variable->strength != RTS_TOOL_OUTPUT &&
+                        !rts_has_symptom(e, RTS_NO_GPU_SYMPTOMS " no-runtime");
+    if (!is_read(e, variable) || may_be_unset ||
+        (claimed ? !*claimed : !*variable->value && rts_has_symptom(e, "available")))
+        return;
+    if (!claimed)
+        fault = rts_add_fault(e, RTS_ERROR, hint,
+                              "%s is malformed, so the runtime finds no GPU: it takes three numbers, such as 10.3.0, "
+                              "and nothing after them",
+                              rts_setting_text(e->ctx, variable));
     else if (!rts_eq(variable->name, OVERRIDE) && suits_no_gpu(e, claimed))
         fault = rts_add_fault(e, RTS_WARNING, hint, "%s names %s, which suits none of the GPUs that are shown",
                               variable->name, claimed);
     if (fault) {
         rts_quote_fact(e, fault, variable);
         rts_explain_listed(e, fault);
+        rts_explain_symptoms(e, fault, RTS_NO_GPU_SYMPTOMS " no-runtime");
     }
 }
 
@@ -107,7 +160,7 @@ void rts_check_override(rts_exam *e)
     for (size_t i = 0; i < machine->variables.n; i++) {
         const rts_fact *variable = &machine->variables.at[i];
         masked |= rts_ends(variable->name, "_VISIBLE_DEVICES");
-        if (rts_starts(variable->name, OVERRIDE) && *variable->value)
+        if (rts_starts(variable->name, OVERRIDE))
             check_variable(e, variable);
     }
     /* The plain variable applies to the idle GPUs too. */

@@ -5,6 +5,7 @@ static const struct {
     const char *name;
     rts_check_function *run;
 } functions[] = {
+    {"apu-memory", rts_check_apu_memory},
     {"backtracking", rts_check_backtracking},
     {"built-for", rts_check_built_for},
     {"cautions", rts_check_cautions},

@@ -26,6 +26,7 @@ bool rts_record_applies(rts_ctx *ctx, const rts_json *record, const rts_build *b
            field_allows(record, "backends", rts_backend_name(build->backend ? build->backend : RTS_BACKEND_ROCM)) &&
            field_allows(record, "layout", rts_layout_name(build->layout)) &&
            field_allows(record, "platform", rts_os_name(build->os)) &&
+           (!rts_json_get(record, "wsl") || build->wsl == rts_tristate_of(rts_json_true(record, "wsl"))) &&
            rts_specifier_text_allows(ctx, rts_json_str(record, "torch"), build->torch) &&
            rts_specifier_text_allows(ctx, rts_json_str(record, "rocm"), build->rocm) &&
            is_night_of(ctx, rts_json_str(record, "nights"), build->rocm);

@@ -11,6 +11,7 @@ typedef struct {
     const char *publisher;    /* "therock", "pytorch", "radeon" or NULL */
     rts_layout layout;
     rts_os os;
+    rts_tristate wsl;
     const char *family;
     rts_backend backend; /* RTS_BACKEND_NONE counts as ROCm */
 } rts_build;
