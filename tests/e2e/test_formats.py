@@ -130,7 +130,7 @@ def test_shell_variables_survive_an_awkward_url(shell, hosts, reader):
     assert unquote(found["ROCM_TORCH_INDEX_URL"]) == url
     assert "torch==2.11.0+rocm7.13.0" in found["ROCM_TORCH_PACKAGES"].split()
     assert (found["ROCM_TORCH_GFX"], found["ROCM_TORCH_FAMILY"]) == ("gfx1201", "gfx120X-all")
-    assert found["HIP_VISIBLE_DEVICES"] == "1"
+    assert found["ROCR_VISIBLE_DEVICES"] == "1"
 
 
 def test_cmd_doubles_percent_signs(shell, hosts):

@@ -187,8 +187,8 @@ def test_list_shows_complete_sets_by_python(shell, hosts):
 
 def test_family_wheels_hide_the_integrated_gpu(shell):
     root = sysroot(shell.folder / "root", RAPHAEL, RX_9070)
-    assert shell.ask("--python 3.12 --layout family --sysroot", root).plan["env"] == {"HIP_VISIBLE_DEVICES": "1"}
-    assert "HIP_VISIBLE_DEVICES=1" in shell.run("--python 3.12 --layout family --format args --sysroot", root).err
+    assert shell.ask("--python 3.12 --layout family --sysroot", root).plan["env"] == {"ROCR_VISIBLE_DEVICES": "1"}
+    assert "ROCR_VISIBLE_DEVICES=1" in shell.run("--python 3.12 --layout family --format args --sysroot", root).err
     assert shell.ask("--python 3.12 --layout family --sysroot", root, HIP_VISIBLE_DEVICES="1").plan["env"] == {}
 
 
