@@ -11,7 +11,7 @@ void rts_render_cmake(rts_buf *out, const rts_result *result)
     rts_ctx *ctx = out->ctx;
     const rts_plan *plan = result->plan;
     const rts_wheel *zip = plan->root;
-    set(out, "LIBTORCH_URL", rts_plan_url(ctx, plan, zip->url));
+    set(out, "LIBTORCH_URL", zip->url);
     set(out, "VERSION", rts_version_public(ctx, zip->version));
     set(out, "ROCM", plan->rocm ? plan->rocm->text : "");
     set(out, "GFX", rts_join(ctx, &plan->targets, ";"));

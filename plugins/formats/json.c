@@ -18,7 +18,7 @@ static void put_plan(rts_json_writer *w, const rts_plan *plan)
     rts_json_open(w, "plan", '{');
     rts_json_put_str(w, "backend", rts_backend_name(plan->backend));
     rts_json_put_str(w, "channel", plan->channel);
-    rts_json_put_str(w, "index_url", rts_plan_url(ctx, plan, plan->index_url));
+    rts_json_put_str(w, "index_url", plan->index_url);
     rts_json_put_str(w, "rocm", plan->rocm ? plan->rocm->text : NULL);
     rts_json_put_bool(w, "verified", plan->verified);
     put_variables(w, "env", &plan->env);
@@ -38,10 +38,9 @@ static void put_plan(rts_json_writer *w, const rts_plan *plan)
         rts_json_put_str(w, "name", wheel->name);
         rts_json_put_str(w, "version", wheel->version->text);
         rts_json_put_strings(w, "extras", &member->extras);
-        rts_json_put_str(w, "url", rts_plan_url(ctx, plan, wheel->url));
-        rts_json_put_str(w, "index_url",
-                         rts_plan_url(ctx, plan, member->index_url ? member->index_url : plan->index_url));
-        rts_json_put_str(w, "replaces", member->replaces ? rts_plan_url(ctx, plan, member->replaces->url) : NULL);
+        rts_json_put_str(w, "url", wheel->url);
+        rts_json_put_str(w, "index_url", member->index_url ? member->index_url : plan->index_url);
+        rts_json_put_str(w, "replaces", member->replaces ? member->replaces->url : NULL);
         rts_json_put_int(w, "size", wheel->size);
         rts_json_put_str(w, "sha256", wheel->sha256);
         rts_json_close(w, '}');

@@ -11,7 +11,7 @@ void rts_render_pdm(rts_buf *out, const rts_result *result)
     if (!sourced.n)
         return;
     rts_putf(out, "\n[[tool.pdm.source]]\nname = \"%s\"\nurl = %s\ninclude_packages = [\n", rts_source_name(ctx, plan),
-             rts_toml(ctx, rts_plan_url(ctx, plan, plan->index_url)));
+             rts_toml(ctx, plan->index_url));
     for (size_t i = 0; i < sourced.n; i++)
         rts_putf(out, "    %s,\n", rts_toml(ctx, sourced.at[i]));
     rts_put(out, "]\nexclude_packages = [\"*\"]\n");

@@ -1,12 +1,25 @@
 /* What pip and `uv pip` read: arguments, requirements and constraints. Never --extra-index-url, with
  * which either may prefer the default index's torch, or an impostor of `rocm`. */
 #include "core/base/text.h"
+#include "core/base/url.h"
 #include "plugins/formats/formats.h"
 
 const char *rts_direct_requirement(rts_ctx *ctx, const rts_plan *plan, const rts_wheel *wheel)
 {
     return rts_fmt(ctx, "%s @ %s%s%s", wheel->name, rts_plan_url(ctx, plan, wheel->url),
                    wheel->sha256 ? "#sha256=" : "", wheel->sha256 ? wheel->sha256 : "");
+}
+
+void rts_note_dropped_login(rts_ctx *ctx, const rts_plan *plan)
+{
+    for (size_t i = 0; i < plan->members.n; i++) {
+        const rts_member *member = plan->members.at[i];
+        const char *url = member->wheel->url ? member->wheel->url : plan->index_url;
+        if (rts_plan_url(ctx, plan, url) != url)
+            rts_finding_add(
+                ctx, RTS_NOTE, "login-dropped", "put it into ~/.netrc (on Windows, _netrc), which the installers read",
+                "the login for %.*s is left out, because such text gets shared", RTS_SHOW(rts_url_origin(url)));
+    }
 }
 
 const rts_plan *rts_plan_before_replacing(rts_ctx *ctx, const rts_plan *plan)

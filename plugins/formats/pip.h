@@ -4,9 +4,13 @@
 
 #include "core/model/plan.h"
 
-/* "NAME @ URL#sha256=...". */
+/* Only text that goes straight to an installer holds a login. Whoever writes other text of a plan calls this, which
+ * adds a note if one was given. */
+void rts_note_dropped_login(rts_ctx *ctx, const rts_plan *plan);
+
+/* "NAME @ URL#sha256=...", with the login. */
 const char *rts_direct_requirement(rts_ctx *ctx, const rts_plan *plan, const rts_wheel *wheel);
-/* A requirements file with every member, by URL if the plan is complete. */
+/* A requirements file with every member, by URL if the plan is complete. It holds the login. */
 const char *rts_requirements_text(rts_ctx *ctx, const rts_plan *plan);
 /* A constraints file with every member's version. */
 const char *rts_pins_text(rts_ctx *ctx, const rts_plan *plan);

@@ -15,7 +15,7 @@ void rts_render_poetry(rts_buf *out, const rts_result *result)
     rts_putf(
         out,
         "\n[[tool.poetry.source]]\nname = \"%s\"\nurl = %s\npriority = \"explicit\"\n\n[tool.poetry.dependencies]\n",
-        name, rts_toml(ctx, rts_plan_url(ctx, plan, plan->index_url)));
+        name, rts_toml(ctx, plan->index_url));
     for (size_t i = 0; i < sourced.n; i++)
         rts_putf(out, "%s = { source = \"%s\" }\n", sourced.at[i], name);
 }

@@ -12,7 +12,7 @@ const char *rts_pylock_text(rts_ctx *ctx, const rts_plan *plan, const rts_wheels
                  rts_toml(ctx, wheel->version->text), wheel->tags.n ? "[[packages.wheels]]" : "[packages.sdist]");
         /* pip does not decode the %2B of a URL, so the name is always given. */
         rts_putf(&out, "name = %s\n%s = %s\n", rts_toml(ctx, wheel->filename), local ? "path" : "url",
-                 rts_toml(ctx, local ? wheel->filename : rts_plan_url(ctx, plan, wheel->url)));
+                 rts_toml(ctx, local ? wheel->filename : wheel->url));
         if (wheel->size >= 0)
             rts_putf(&out, "size = %lld\n", (long long)wheel->size);
         rts_putf(&out, "hashes = { sha256 = %s }\n", rts_toml(ctx, wheel->sha256));

@@ -18,9 +18,9 @@ const char *rts_source_name(rts_ctx *ctx, const rts_plan *plan)
                    rts_sha256_of(ctx, rts_s(plan->index_url)));
 }
 
-const char *rts_project_url_line(rts_ctx *ctx, const rts_plan *plan, const rts_wheel *wheel)
+const char *rts_project_url_line(rts_ctx *ctx, const rts_wheel *wheel)
 {
-    return rts_toml(ctx, rts_fmt(ctx, "%s @ %s", wheel->name, rts_plan_url(ctx, plan, wheel->url)));
+    return rts_toml(ctx, rts_fmt(ctx, "%s @ %s", wheel->name, wheel->url));
 }
 
 /* A project file has no place for variables. The Python plugins repeat the lines that start with "# Before". */
@@ -45,7 +45,7 @@ void rts_put_project_table(rts_buf *out, const rts_plan *plan, const rts_strings
         const rts_wheel *wheel = plan->members.at[i]->wheel;
         rts_putf(out, "    %s,\n",
                  rts_strings_has(sourced, wheel->name) ? rts_toml(ctx, rts_wheel_pin(ctx, wheel))
-                                                       : rts_project_url_line(ctx, plan, wheel));
+                                                       : rts_project_url_line(ctx, wheel));
     }
     rts_put(out, "]\n");
 }

@@ -11,7 +11,7 @@ rts_strings rts_sourced_members(rts_ctx *ctx, const rts_plan *plan);
 /* One name for each index: Poetry's cache confuses two URLs under the same name. */
 const char *rts_source_name(rts_ctx *ctx, const rts_plan *plan);
 /* "NAME @ URL", as a TOML string. */
-const char *rts_project_url_line(rts_ctx *ctx, const rts_plan *plan, const rts_wheel *wheel);
+const char *rts_project_url_line(rts_ctx *ctx, const rts_wheel *wheel);
 /* "[project]" with the whole set as its dependencies: those in `sourced` by version, and the others by URL. */
 void rts_put_project_table(rts_buf *out, const rts_plan *plan, const rts_strings *sourced);
 

@@ -9,7 +9,7 @@ static rts_strings overrides_of(rts_ctx *ctx, const rts_plan *plan, bool has_ind
     rts_strings lines = {0};
     for (size_t i = 0; i < plan->members.n; i++)
         if (plan->members.at[i]->replaces)
-            RTS_PUSH(ctx, lines, rts_project_url_line(ctx, plan, plan->members.at[i]->wheel));
+            RTS_PUSH(ctx, lines, rts_project_url_line(ctx, plan->members.at[i]->wheel));
     /* From an index, uv reads one wheel's metadata for all systems, and Linux's asks for triton without a marker. */
     for (size_t i = 0; has_index && plan->python.os == RTS_OS_WINDOWS && i < packages->n; i++) {
         const char *name = packages->at[i]->provides;
@@ -34,7 +34,7 @@ void rts_render_uv(rts_buf *out, const rts_result *result)
     if (!sourced.n)
         return;
     rts_putf(out, "\n[[tool.uv.index]]\nname = \"%s\"\nurl = %s\nexplicit = true\n\n[tool.uv.sources]\n", name,
-             rts_toml(ctx, rts_plan_url(ctx, plan, plan->index_url)));
+             rts_toml(ctx, plan->index_url));
     for (size_t i = 0; i < sourced.n; i++)
         rts_putf(out, "%s = { index = \"%s\" }\n", sourced.at[i], name);
 }

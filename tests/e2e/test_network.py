@@ -213,6 +213,13 @@ def test_a_password_shows_only_where_an_installer_reads(shell, hosts):
     assert not any(b"ann:" in path.read_bytes() for path in cached(shell))
 
 
+@pytest.mark.parametrize("form", ["json", "uv", "pdm", "poetry", "pixi", "pylock"])
+def test_text_that_gets_shared_holds_no_password(shell, hosts, form):
+    mirror = hosts.origin.replace("//", "//ann:s3cret@")
+    done = shell.run(f"{CARD} --channel pytorch --format {form} --mirror {mirror}")
+    assert hosts.origin in done.out and "s3cret" not in done.out + done.err
+
+
 def test_a_password_goes_to_its_own_host_only(shell, hosts):
     other = Hosts()
     other.paths = hosts.paths
