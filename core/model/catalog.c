@@ -5,7 +5,7 @@
 struct rts_catalog {
     bool overridden;
     void *decoded[RTS_TABLE_COUNT];
-    const rts_json *overrides[RTS_TABLE_COUNT];
+    const rts_json *built_in[RTS_TABLE_COUNT], *overrides[RTS_TABLE_COUNT];
     rts_records tables[RTS_TABLE_COUNT]; /* each ends with a NULL that `n` does not count */
 };
 
@@ -25,15 +25,20 @@ void rts_catalog_override(rts_ctx *ctx, rts_table table, const rts_json *records
     ctx->catalog->decoded[table] = NULL;
 }
 
-/* An override that was written for the first release cannot know the fields that came later. One that gives a
- * package another role describes something else, and keeps none. */
-static void keep_later_fields(rts_ctx *ctx, rts_table table, const rts_json *replacement, const rts_json *built_in)
+/* The override's fields, and the built-in record's others; a null removes a field. An override that gives a package
+ * another role describes something else, and keeps none. */
+static const rts_json *lay_over(rts_ctx *ctx, const rts_json *override, const rts_json *built_in)
 {
-    if (rts_json_get(built_in, "role") && !rts_eq(rts_json_str(built_in, "role"), rts_json_str(replacement, "role")))
-        return;
-    RTS_JSON_EACH (field, built_in)
-        if (!rts_json_get(replacement, rts_json_key(field)) && rts_field_is_later(table, rts_json_key(field)))
-            rts_json_share_member(ctx, replacement, field);
+    rts_json_outcome outcome;
+    const rts_json *merged = rts_json_parse(ctx, rts_s("{}"), &outcome);
+    const char *role = rts_json_str(override, "role");
+    RTS_JSON_EACH (field, override)
+        if (rts_json_kind_of(field) != RTS_JSON_NULL)
+            rts_json_share_member(ctx, merged, field);
+    RTS_JSON_EACH (field, !role || rts_eq(role, rts_json_str(built_in, "role")) ? built_in : NULL)
+        if (!rts_json_get(override, rts_json_key(field)))
+            rts_json_share_member(ctx, merged, field);
+    return merged;
 }
 
 static const rts_json *same_record(rts_ctx *ctx, rts_table table, const rts_json *record, const rts_json *among)
@@ -51,25 +56,40 @@ static const rts_json *same_record(rts_ctx *ctx, rts_table table, const rts_json
     return NULL;
 }
 
+static const rts_json *built_in_table(rts_ctx *ctx, rts_table table)
+{
+    rts_json_outcome outcome;
+    if (!ctx->catalog->built_in[table])
+        ctx->catalog->built_in[table] = rts_json_parse(ctx, rts_embedded_tables[table], &outcome);
+    return ctx->catalog->built_in[table];
+}
+
+const rts_json *rts_catalog_merged(rts_ctx *ctx, rts_table table, const rts_json *override)
+{
+    if (!ctx->catalog)
+        ctx->catalog = RTS_NEW(ctx, struct rts_catalog);
+    const rts_json *built_in = rts_json_kind_of(override) == RTS_JSON_OBJECT
+                                   ? same_record(ctx, table, override, built_in_table(ctx, table))
+                                   : NULL;
+    return built_in ? lay_over(ctx, override, built_in) : override;
+}
+
 const rts_records *rts_catalog(rts_ctx *ctx, rts_table table)
 {
     if (!ctx->catalog)
         ctx->catalog = RTS_NEW(ctx, struct rts_catalog);
     if (ctx->catalog->tables[table].at)
         return &ctx->catalog->tables[table];
-    rts_json_outcome outcome;
     rts_records all = {0};
-    const rts_json *embedded = rts_json_parse(ctx, rts_embedded_tables[table], &outcome);
+    const rts_json *embedded = built_in_table(ctx, table);
     const rts_json *overrides = ctx->catalog->overrides[table];
-    /* A new record goes first, so that it wins; a replacement keeps the place of the old one. */
+    /* A new record goes first, so that it wins; an override keeps the place of the old one. */
     RTS_JSON_EACH (record, overrides)
         if (!same_record(ctx, table, record, embedded))
             RTS_PUSH(ctx, all, record);
     RTS_JSON_EACH (record, embedded) {
-        const rts_json *replacement = same_record(ctx, table, record, overrides);
-        if (replacement)
-            keep_later_fields(ctx, table, replacement, record);
-        RTS_PUSH(ctx, all, replacement ? replacement : record);
+        const rts_json *override = same_record(ctx, table, record, overrides);
+        RTS_PUSH(ctx, all, override ? lay_over(ctx, override, record) : record);
     }
     RTS_PUSH(ctx, all, NULL);
     all.n--;

@@ -39,6 +39,8 @@ const rts_json *rts_catalog_find(rts_ctx *ctx, rts_table table, const char *fiel
 void **rts_catalog_decoded(rts_ctx *ctx, rts_table table);
 /* Whether the table gained this field after the first release. */
 bool rts_field_is_later(rts_table table, const char *field);
+/* An override laid over the built-in record with the same key, if there is one. */
+const rts_json *rts_catalog_merged(rts_ctx *ctx, rts_table table, const rts_json *override);
 /* What is wrong with a record, or NULL. */
 const char *rts_catalog_check(rts_ctx *ctx, rts_table table, const rts_json *record);
 const char *rts_table_name(rts_table table);

@@ -103,7 +103,7 @@ def test_the_catalog_answers_offline_with_a_set_of_names(shell, words):
     assert result.versions == {"torch": "2.15.0+rocm10.9.0", "torchsmell": "0.7+rocm10.9.0"}
 
 
-def test_an_override_of_the_first_release_keeps_the_later_fields(shell, hosts):
+def test_an_override_keeps_the_fields_that_it_does_not_name(shell, hosts):
     shell.file("old/packages.json", '[{"name": "torch", "role": "main"}, {"name": "rocm", "role": "sdk"}]')
     card = "--gpu gfx1201 --python 3.12 --platform linux"
     assert shell.ask(f"{card} --catalog old").plan == shell.ask(card).plan
