@@ -6,6 +6,7 @@ typedef enum {
     UNUSABLE,
     LAST_RESORT, /* tried only where the CPU is not allowed */
     CPU,
+    OUTCLASSED_CARD, /* an old card of NVIDIA's beside a strong integrated GPU */
     INTEGRATED,
     CARD_NOT_READY, /* its build can be chosen, but it has no driver yet or is out of reach */
     CARD
@@ -79,13 +80,39 @@ static backend_rank rank_of_backend(rts_ctx *ctx, const rts_machine *machine, rt
     return best;
 }
 
+/* Whether a GPU of AMD's is selected that is the better choice than this card of NVIDIA's. */
+static bool is_outclassed(rts_ctx *ctx, const rts_machine *machine, const rts_gpu *card)
+{
+    for (size_t i = 0; card->capability && i < machine->gpus.n; i++) {
+        const rts_gpu *gpu = machine->gpus.at[i];
+        const char *below = rts_json_str(rts_target(ctx, gpu->gfx), "beats_cuda_below");
+        if (gpu->selected && gpu->state == RTS_GPU_PRESENT && card->capability < rts_capability_parse(rts_s(below)))
+            return true;
+    }
+    return false;
+}
+
+static backend_rank rank_among_backends(rts_ctx *ctx, const rts_machine *machine, rts_backend backend, bool all_gpus)
+{
+    backend_rank rank = rank_of_backend(ctx, machine, backend, all_gpus);
+    if (backend != RTS_BACKEND_CUDA || rank < OUTCLASSED_CARD)
+        return rank;
+    for (size_t i = 0; i < machine->other_gpus.n; i++) {
+        const rts_gpu *gpu = machine->other_gpus.at[i];
+        if (rts_gpu_backend(gpu) == backend && rank_of_other(ctx, gpu, all_gpus) == rank &&
+            !is_outclassed(ctx, machine, gpu))
+            return rank;
+    }
+    return OUTCLASSED_CARD;
+}
+
 rts_backends rts_order_backends(rts_ctx *ctx, rts_machine *machine, const rts_backends *allowed, bool all_gpus)
 {
     rts_backends order = {0};
     rts_choose_gpus(ctx, machine, all_gpus, false);
     for (backend_rank rank = CARD; rank > UNUSABLE; rank--)
         for (size_t i = 0; i < allowed->n; i++)
-            if (rank_of_backend(ctx, machine, allowed->at[i], all_gpus) == rank)
+            if (rank_among_backends(ctx, machine, allowed->at[i], all_gpus) == rank)
                 order.at[order.n++] = allowed->at[i];
     return order;
 }
