@@ -173,3 +173,8 @@ void rts_map_put(rts_ctx *ctx, rts_map *map, rts_str key, void *value)
     map->n += !slot->key.at;
     *slot = (struct rts_map_slot){key, value};
 }
+
+rts_map rts_map_copy(rts_ctx *ctx, const rts_map *map)
+{
+    return (rts_map){rts_list_copy(ctx, map->slots, map->room, sizeof *map->slots), map->n, map->room};
+}

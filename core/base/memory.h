@@ -107,5 +107,6 @@ typedef struct {
 } rts_map;
 void *rts_map_get(const rts_map *map, rts_str key);
 void rts_map_put(rts_ctx *ctx, rts_map *map, rts_str key, void *value);
+rts_map rts_map_copy(rts_ctx *ctx, const rts_map *map);
 
 #endif

@@ -88,6 +88,7 @@ static void on_response(rts_request *request)
     rts_page *page = request->owner;
     rts_cache_entry summary = {0};
     const char *failure = summarise_response(page, request, &summary);
+    page->withheld = request->state == RTS_ABSENT;
     if (failure) {
         fall_back(page, failure);
     } else {

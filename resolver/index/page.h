@@ -15,6 +15,7 @@ struct rts_page {
     rts_state state;     /* pending, ready, absent or failed */
     const char *failure; /* why it is absent, failed or stale */
     bool stale;          /* the server failed, and an old copy from the cache stands in */
+    bool withheld;       /* the server answered 403 or 404 */
     bool empty;          /* it failed because it lists no file of its project */
     rts_cache_entry summary;
 

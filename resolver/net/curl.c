@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    PARALLEL = 24,
+    PARALLEL = 48,
     SMALL_FILE = 1 << 20, /* one that may arrive whole when a part was asked for */
     ALL_BODIES = 2 * RTS_MAX_PAGE,
     LONGEST_URL = 8192,

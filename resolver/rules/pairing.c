@@ -1,5 +1,6 @@
 /* Which versions of a companion go with a root. No formula holds: torch 2.15.0 ships with torchvision 0.29.2, and
  * one build may have two torchvisions of a series, each for another torch. */
+#include "resolver/rules/lower_bound.h"
 #include "resolver/rules/rules.h"
 
 static const rts_version *version_in(rts_ctx *ctx, const rts_json *value)
@@ -97,6 +98,19 @@ rts_tristate rts_companion_pins(rts_ctx *ctx, const rts_wheel *companion, const 
         verdict = rts_specifier_pin(&each->spec) ? RTS_YES : verdict;
     }
     return verdict;
+}
+
+bool rts_companion_states_lower_bound(rts_ctx *ctx, const rts_wheel *companion, const rts_wheel *root,
+                                      const rts_python *python)
+{
+    const rts_metadata *metadata = rts_wheel_metadata(companion);
+    for (size_t i = 0; metadata && i < metadata->requires.n; i++) {
+        const rts_requirement *each = metadata->requires.at[i];
+        for (size_t j = 0; rts_eq(each->name, root->name) && j < each->spec.n; j++)
+            if (each->spec.at[j].op == RTS_OP_GE && rts_requirement_applies(ctx, each, python, NULL))
+                return true;
+    }
+    return false;
 }
 
 /* Keeps the list in falling order, with one wheel for each public version. */
@@ -233,6 +247,18 @@ rts_pairing rts_pair(rts_ctx *ctx, const rts_wheel *root, const rts_wheels *root
     if (pairing.inferred)
         RTS_PUSH(ctx, pairing.fitting, inferred);
     return pairing;
+}
+
+rts_wheels rts_possible_companions(rts_ctx *ctx, const rts_wheel *root, const rts_wheels *companions)
+{
+    rts_wheels possible = {0};
+    for (size_t i = 0; i < companions->n; i++) {
+        rts_wheel *each = companions->at[i];
+        if ((rts_version_is_pre(root->version) || !rts_version_is_pre(each->version)) && !root->version->is_dev &&
+            !rts_pair_is_broken(ctx, root, each))
+            insert(ctx, &possible, each);
+    }
+    return possible;
 }
 
 bool rts_pair_is_broken(rts_ctx *ctx, const rts_wheel *root, const rts_wheel *companion)

@@ -67,6 +67,8 @@ rts_wheel *rts_attempt_best_file(rts_attempt *attempt, const rts_wheels *files, 
 rts_wheels rts_attempt_files_of_build(const rts_attempt *attempt, rts_files *files);
 /* How the build's versions of the companion `name` pair with `root`, by the pages and the catalog. */
 rts_pairing rts_attempt_pairing(rts_attempt *attempt, const rts_wheel *root, const char *name);
+/* The candidate's companion as far as the pages tell, or NULL. */
+rts_wheel *rts_attempt_likely_companion(rts_attempt *attempt, const char *name);
 /* Chooses and opens the companion of that name for `root`. */
 rts_wheel *rts_attempt_companion(rts_attempt *attempt, const rts_wheel *root, const char *name);
 

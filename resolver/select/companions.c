@@ -1,4 +1,5 @@
 /* Chooses a root's companions from its own build, and the best file for a requirement. */
+#include "resolver/rules/lower_bound.h"
 #include "resolver/select/attempt.h"
 
 static bool is_better(const rts_attempt *attempt, const rts_wheel *a, const rts_wheel *b)
@@ -83,6 +84,37 @@ static rts_wheel *file_like(rts_attempt *attempt, const rts_wheels *files, const
                                                                                                                : NULL;
 }
 
+rts_wheel *rts_attempt_likely_companion(rts_attempt *attempt, const char *name)
+{
+    const rts_wheel *root = attempt->root;
+    rts_wheels likely = rts_attempt_pairing(attempt, root, name).fitting;
+    rts_files *files = rts_attempt_files(attempt, name);
+    if (!likely.n && files &&
+        !rts_json_get(rts_pairing_for(attempt->ctx, root->name, root->version, root->rocm), name)) {
+        rts_wheels companions = rts_attempt_files_of_build(attempt, files);
+        likely = rts_possible_companions(attempt->ctx, root, &companions);
+    }
+    return likely.n ? likely.at[0] : NULL;
+}
+
+/* The newest that states a lower bound which `root` meets. */
+static rts_wheel *companion_by_lower_bound(rts_attempt *attempt, const rts_wheel *root, const rts_wheels *companions)
+{
+    rts_ctx *ctx = attempt->ctx;
+    const rts_python *python = &attempt->search->query->python;
+    rts_wheels possible = rts_possible_companions(ctx, root, companions);
+    for (size_t i = 0; i < possible.n; i++) {
+        rts_wheel *file = file_like(attempt, companions, possible.at[i]);
+        rts_wheel *opened = file ? rts_attempt_open(attempt, file, RTS_READ_METADATA) : NULL;
+        if (file && !opened)
+            return NULL;
+        if (opened && rts_companion_states_lower_bound(ctx, opened, root, python) &&
+            rts_companion_pins(ctx, opened, root->version, python) != RTS_NO)
+            return opened;
+    }
+    return NULL;
+}
+
 rts_wheel *rts_attempt_companion(rts_attempt *attempt, const rts_wheel *root, const char *name)
 {
     rts_ctx *ctx = attempt->ctx;
@@ -118,6 +150,14 @@ rts_wheel *rts_attempt_companion(rts_attempt *attempt, const rts_wheel *root, co
             return opened;
         }
     }
+    /* Whether this step must wait is told apart from what the attempt's other steps wait for. */
+    bool was_pending = attempt->pending;
+    attempt->pending = false;
+    rts_wheel *bounded = query->artifact ? NULL : companion_by_lower_bound(attempt, root, &companions);
+    bool must_wait = attempt->pending;
+    attempt->pending |= was_pending;
+    if (bounded || must_wait || attempt->failure)
+        return bounded;
     if (limited)
         rts_attempt_lose(attempt, "not-asked-for", "its %s is outside the range that was asked for", name);
     else

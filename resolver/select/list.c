@@ -1,6 +1,8 @@
 /* `list`: the complete sets of every Python, each checked as selection would check it. */
 #include "resolver/select/search.h"
 
+#include <limits.h>
+
 enum { NIGHTLIES_PER_RELEASE = 3 };
 
 typedef struct {
@@ -59,14 +61,18 @@ static bool collect(rts_search *search, rts_plan *plan)
            !(rts_version_is_pre(root->version) || (plan->rocm && rts_version_is_pre(plan->rocm)));
 }
 
-static rts_search *run(rts_net *net, const rts_query *given, const char *python, rts_offers *offers)
+static const rts_query *query_for(rts_ctx *ctx, const rts_query *given, const char *python)
 {
-    rts_query *query = RTS_NEW(net->ctx, rts_query);
-    listing s = {.offers = offers};
-    *query = *given;
+    rts_query *query = rts_query_copy(ctx, given);
     query->explain = false;
     if (python)
         rts_python_parse(rts_s(python), &query->python);
+    return query;
+}
+
+static rts_search *run(rts_net *net, const rts_query *query, rts_offers *offers)
+{
+    listing s = {.offers = offers};
     rts_search *search = rts_search_new(net, query, true);
     search->collect = collect;
     search->collector = &s;
@@ -74,6 +80,11 @@ static rts_search *run(rts_net *net, const rts_query *given, const char *python,
         rts_search_run(search);
     search->collector = NULL;
     return search;
+}
+
+static rts_scouting scouting_of(const rts_query *query)
+{
+    return (rts_scouting){query, UINT_MAX, NIGHTLIES_PER_RELEASE};
 }
 
 bool rts_list_sets(rts_net *net, const rts_query *query, bool one_python, rts_offers *offers)
@@ -85,13 +96,21 @@ bool rts_list_sets(rts_net *net, const rts_query *query, bool one_python, rts_of
         first.python =
             (rts_python){.os = query->python.os, .major = 3, .micro = -1, .glibc_minor = query->python.glibc_minor};
     /* With no Python named, this pass only learns which ones the pages have. */
-    rts_search *search = run(net, &first, NULL, offers), *doubtful = search->failure || search->stale ? search : NULL;
+    rts_scoutings queries = {0};
+    RTS_PUSH(ctx, queries, scouting_of(query_for(ctx, &first, NULL)));
+    rts_scout(net, &queries);
+    rts_search *search = run(net, queries.at[0].query, offers),
+               *doubtful = search->failure || search->stale ? search : NULL;
     rts_strings pythons = search->pythons;
     for (int minor = 8; (doubtful || query->artifacts.n) && minor < 20; minor++)
         rts_strings_add(ctx, &pythons, rts_fmt(ctx, "3.%d", minor));
     rts_pythons_sort(&pythons);
-    for (size_t i = 0; every && i < pythons.n && !rts_cancelled(ctx); i++) {
-        rts_search *each = run(net, &first, pythons.at[i], offers);
+    RTS_LIST_CLEAR(queries);
+    for (size_t i = 0; every && i < pythons.n; i++)
+        RTS_PUSH(ctx, queries, scouting_of(query_for(ctx, &first, pythons.at[i])));
+    rts_scout(net, &queries);
+    for (size_t i = 0; i < queries.n && !rts_cancelled(ctx); i++) {
+        rts_search *each = run(net, queries.at[i].query, offers);
         doubtful = !doubtful && (each->failure || each->stale) ? each : doubtful;
     }
     if (!offers->n || (doubtful && net->strict) || rts_cancelled(ctx)) {

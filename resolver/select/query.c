@@ -136,6 +136,12 @@ rts_query *rts_query_copy(rts_ctx *ctx, const rts_query *query)
 {
     rts_query *copy = RTS_NEW(ctx, rts_query);
     *copy = *query;
+    copy->package_places = rts_map_copy(ctx, &query->package_places);
+    RTS_LIST_COPY(ctx, copy->packages, query->packages);
+    for (size_t i = 0; i < copy->packages.n; i++) {
+        RTS_LIST_COPY(ctx, copy->packages.at[i].limit, query->packages.at[i].limit);
+        RTS_LIST_COPY(ctx, copy->packages.at[i].extras, query->packages.at[i].extras);
+    }
     RTS_LIST_COPY(ctx, copy->needs, query->needs);
     RTS_LIST_COPY(ctx, copy->stacks, query->stacks);
     RTS_LIST_COPY(ctx, copy->rocm, query->rocm);

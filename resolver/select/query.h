@@ -42,7 +42,8 @@ typedef struct {
     rts_backend backend;
     RTS_LIST(rts_need) needs; /* empty for any backend but ROCm */
     RTS_LIST(rts_query_package) packages;
-    rts_strings stacks; /* those that are wanted. The first one's builds are ranked */
+    rts_map package_places; /* a name, and its index in `packages` */
+    rts_strings stacks;     /* those that are wanted. The first one's builds are ranked */
     rts_specifier rocm;
     bool torch_is_exact, rocm_is_exact; /* an exact pin lets a known-bad or yanked build through */
     rts_strings channels;
@@ -63,7 +64,7 @@ typedef struct {
  * limit packages and want none. NULL after failing with exit 2. */
 rts_query *rts_query_new(rts_ctx *ctx, const rts_machine *machine, const rts_query_settings *settings,
                          const rts_requirements *limits);
-/* Changing the copy through the calls below leaves the original as it is. */
+/* The calls below change a query's lists in place, so they must not be given a query that was copied by assignment. */
 rts_query *rts_query_copy(rts_ctx *ctx, const rts_query *query);
 
 /* Limits the package's version, if the set comes to hold it. A label of another backend is dropped, with a note. */

@@ -6,30 +6,28 @@
 const rts_query_package *rts_query_package_named(const rts_query *query, const char *name)
 {
     static const rts_query_package unnamed = {.name = ""};
-    for (size_t i = 0; i < query->packages.n; i++)
-        if (rts_eq(query->packages.at[i].name, name))
-            return &query->packages.at[i];
-    return &unnamed;
+    const size_t *place = rts_map_get(&query->package_places, rts_s(name));
+    return place ? &query->packages.at[*place] : &unnamed;
 }
 
-/* The package's entry, ready to be changed. Copies of a query share their lists, so the list is copied first. */
+/* The package's entry, added if it is new. */
 static rts_query_package *entry_to_change(rts_ctx *ctx, rts_query *query, const char *name)
 {
-    size_t n = query->packages.n, at = 0;
-    while (at < n && !rts_eq(query->packages.at[at].name, name))
-        at++;
-    RTS_LIST_COPY(ctx, query->packages, query->packages);
-    if (at == n)
+    size_t *place = rts_map_get(&query->package_places, rts_s(name));
+    if (!place) {
+        place = RTS_NEW(ctx, size_t);
+        *place = query->packages.n;
         RTS_PUSH(ctx, query->packages, (rts_query_package){.name = name, .info = rts_package_named(ctx, name)});
-    rts_query_package *entry = &query->packages.at[at];
-    RTS_LIST_COPY(ctx, entry->limit, entry->limit);
-    RTS_LIST_COPY(ctx, entry->extras, entry->extras);
-    return entry;
+        rts_map_put(ctx, &query->package_places, rts_s(name), place);
+    }
+    return &query->packages.at[*place];
 }
 
+/* A repeated clause does no harm but to messages, so a long specifier is not searched to its end. */
 static bool has_clause(const rts_specifier *spec, const rts_clause *clause)
 {
-    for (size_t i = 0; i < spec->n; i++)
+    enum { SEARCHED = 100 };
+    for (size_t i = 0; i < spec->n && i < SEARCHED; i++)
         if (spec->at[i].op == clause->op && spec->at[i].wildcard == clause->wildcard &&
             rts_eq(spec->at[i].text, clause->text))
             return true;

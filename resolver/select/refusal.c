@@ -2,7 +2,7 @@
 #include "resolver/select/search.h"
 
 typedef struct {
-    rts_search *search;
+    const rts_search *search;
     rts_ctx *ctx;
     const char *code;
     rts_buf lines;
@@ -77,10 +77,17 @@ static bool has_limits(const rts_query *query)
     return found;
 }
 
+static const rts_query *without_limits(rts_ctx *ctx, const rts_query *given)
+{
+    rts_query *query = rts_query_copy(ctx, given);
+    query->explain = false;
+    rts_query_unlimit(ctx, query, NULL);
+    return query;
+}
+
 static void try_without_limits(advice *a)
 {
     const rts_query *given = a->search->query;
-    rts_query *query = rts_query_copy(a->ctx, given);
     rts_strings limited = {0};
     const rts_query_package *leader = rts_query_leader(given);
     versions_found all = {.name = leader && leader->limit.n ? leader->name : NULL};
@@ -89,9 +96,7 @@ static void try_without_limits(advice *a)
             RTS_PUSH(a->ctx, limited, given->packages.at[i].name);
     if (!limited.n)
         return;
-    query->explain = false;
-    rts_query_unlimit(a->ctx, query, NULL);
-    rts_search *search = rts_search_new(a->search->net, query, true);
+    rts_search *search = rts_search_new(a->search->net, without_limits(a->ctx, given), true);
     search->collect = note_version;
     search->collector = &all;
     rts_search_run(search);
@@ -190,18 +195,41 @@ static void try_options(advice *a)
         suggest(a, &query, rts_fmt(a->ctx, "use a system with a newer glibc than 2.%d", given->python.glibc_minor));
 }
 
+/* Someone who named an index may not be allowed to reach any other. */
+static rts_strings other_channels(rts_ctx *ctx, const rts_query *query)
+{
+    static const char *const usual[] = {"stable", "nightly", "pytorch", "radeon"};
+    rts_strings others = {0};
+    for (size_t i = 0; !query->index_url && query->needs.n && i < RTS_COUNT(usual); i++)
+        if (!rts_strings_has(&query->channels, usual[i]))
+            RTS_PUSH(ctx, others, usual[i]);
+    return others;
+}
+
+static const rts_query *on_channel(rts_ctx *ctx, const rts_query *given, const char *channel)
+{
+    rts_query *query = rts_query_copy(ctx, given);
+    query->explain = false;
+    query->channels = rts_split(ctx, channel, ",");
+    return query;
+}
+
 static void try_channels(advice *a)
 {
-    static const char *const channels[] = {"stable", "nightly", "pytorch", "radeon"};
     const rts_query *given = a->search->query;
-    size_t before = a->hints.n;
-    /* Someone who named an index may not be allowed to reach any other. */
-    for (size_t i = 0; !given->index_url && given->needs.n && i < RTS_COUNT(channels) && a->hints.n == before; i++) {
-        rts_query query = *given;
-        query.channels = rts_split(a->ctx, channels[i], ",");
-        if (!rts_strings_has(&given->channels, channels[i]))
-            suggest(a, &query, rts_fmt(a->ctx, "pass --channel %s", channels[i]));
-    }
+    rts_strings channels = other_channels(a->ctx, given);
+    for (size_t i = 0, before = a->hints.n; i < channels.n && a->hints.n == before; i++)
+        suggest(a, on_channel(a->ctx, given, channels.at[i]), rts_fmt(a->ctx, "pass --channel %s", channels.at[i]));
+}
+
+/* This one is not tried: during an outage no other index is asked. */
+const char *rts_hint_of_mirrored_channel(const rts_search *search)
+{
+    const rts_query *query = search->query;
+    if (!search->net->mirror || !search->withheld || query->index_url || query->channels.n < 2)
+        return NULL;
+    return rts_fmt(search->ctx, "if the mirror has no copy of that index, pass --channel %s; else try again later",
+                   query->channels.at[query->channels.n - 1]);
 }
 
 static void try_override(advice *a)
@@ -211,6 +239,19 @@ static void try_override(advice *a)
     if (plan)
         RTS_PUSH(a->ctx, a->hints,
                  rts_fmt(a->ctx, "pass --allow-override, to run the build for %s on this GPU", plan->targets.at[0]));
+}
+
+/* The two trials that open most wheels. */
+static void scout_trials(const advice *a)
+{
+    const rts_query *given = a->search->query;
+    rts_strings channels = other_channels(a->ctx, given);
+    rts_scoutings trials = {0};
+    if (has_limits(given))
+        RTS_PUSH(a->ctx, trials, (rts_scouting){without_limits(a->ctx, given), 1, 1});
+    if (channels.n)
+        RTS_PUSH(a->ctx, trials, (rts_scouting){.query = on_channel(a->ctx, given, channels.at[0])});
+    rts_scout(a->search->net, &trials);
 }
 
 static void list_causes(advice *a)
@@ -289,10 +330,12 @@ static bool refuse_at_once(rts_search *search)
         return !rts_fail(ctx, RTS_EXIT_NO_SET, "dev-builds-tied",
                          rts_fmt(ctx, "choose one, for example --rocm %s", search->tied.at[0]),
                          "these dev builds have no order:\n%s", rts_join(ctx, &search->tied, "\n"));
+    const char *other_channel = rts_hint_of_mirrored_channel(search);
     if (search->failure)
         return !rts_fail(ctx, RTS_EXIT_NETWORK, "index-unavailable",
-                         search->net->offline ? "run once without --offline to fill the cache"
-                                              : "check the network and any proxy, try again later, or use --mirror",
+                         other_channel          ? other_channel
+                         : search->net->offline ? "run once without --offline to fill the cache"
+                                                : "check the network and any proxy, try again later, or use --mirror",
                          "could not read %s", search->failure);
     if (!search->pages_seen && search->absent.n && search->query->index_url)
         return !rts_fail(
@@ -332,6 +375,7 @@ void rts_refuse(rts_search *search)
     } else if (query->artifacts.n) {
         RTS_PUSH(ctx, a.hints, "give the manifest of a build for this GPU, Python and OS, or drop --manifest");
     } else if (query->python.minor || query->libtorch) {
+        scout_trials(&a);
         try_pythons(&a);
         try_without_limits(&a);
         try_rocm_series(&a);

@@ -43,10 +43,14 @@ bool rts_search_use(rts_search *search, const rts_page *page)
 
 bool rts_search_await(rts_search *search, rts_page *page)
 {
+    if (search->scouts && page->state == RTS_PENDING)
+        return false;
     while (page->state == RTS_PENDING && rts_net_wait(search->net))
         continue;
-    if (!rts_search_use(search, page) && !search->failure)
+    if (!rts_search_use(search, page) && !search->failure) {
         search->failure = rts_fmt(search->ctx, "%s: %s", page->url, page->failure ? page->failure : "it was cancelled");
+        search->withheld = page->withheld;
+    }
     return page->state == RTS_READY || page->state == RTS_ABSENT;
 }
 
@@ -126,7 +130,7 @@ static candidates gather(rts_search *search, const rts_source *source)
         rts_page *page = await_root_page(search, index, name);
         size_t before = all.n;
         if (!page)
-            break;
+            continue;
         if (page->state == RTS_ABSENT)
             RTS_PUSH(search->ctx, search->absent, rts_fmt(search->ctx, "%s: %s", page->url, page->failure));
         search->pages_seen += page->state == RTS_READY;
@@ -146,10 +150,10 @@ static void pair_from_pages(rts_attempt *attempt)
     rts_package_infos stack = rts_stack_packages(attempt->ctx, attempt->root->name);
     rts_attempt_add_direct(attempt, attempt->root, attempt->index);
     for (size_t i = 1; i < stack.n; i++) {
-        rts_pairing pairing =
-            stack.at[i]->is_default ? rts_attempt_pairing(attempt, attempt->root, stack.at[i]->name) : (rts_pairing){0};
-        if (pairing.fitting.n)
-            rts_attempt_add_direct(attempt, pairing.fitting.at[0], attempt->index);
+        rts_wheel *companion =
+            stack.at[i]->is_default ? rts_attempt_likely_companion(attempt, stack.at[i]->name) : NULL;
+        if (companion)
+            rts_attempt_add_direct(attempt, companion, attempt->index);
     }
 }
 
@@ -194,7 +198,7 @@ static rts_attempt try_candidate(rts_search *search, const candidate *each)
             continue;
         }
         /* A sure reason to lose makes a failure beside it harmless. */
-        if (attempt.code || attempt.failure || !attempt.pending) {
+        if (attempt.code || attempt.failure || !attempt.pending || search->scouts) {
             each->index->incomplete_sdks.n = 0;
             return attempt;
         }
@@ -259,8 +263,11 @@ static rts_plan *try_source(rts_search *search, const rts_source *source)
         } else if (attempt.failure) {
             search->failure = attempt.failure;
         } else if (search->collect) {
+            attempt.plan->root = attempt.pending ? each->root : attempt.plan->root;
             attempt.plan->verified = !search->stale;
             enough = search->collect(search, attempt.plan) ? NULL : each->root->version;
+        } else if (search->scouts) {
+            return attempt.plan;
         } else {
             attempt.plan->verified = !search->stale;
             find_ties(search, &all, i);
@@ -271,7 +278,7 @@ static rts_plan *try_source(rts_search *search, const rts_source *source)
     }
     /* A live index that gives its pages and none of its files is failing, or a proxy is in the way. */
     const rts_index *index = source->n ? source->at[0] : NULL;
-    if (index && !search->failure && rts_json_true(index->record, "live") && !index->gives_files)
+    if (index && !search->scouts && !search->failure && rts_json_true(index->record, "live") && !index->gives_files)
         search->failure = index->withheld;
     return NULL;
 }
@@ -285,7 +292,7 @@ static bool visit_source(rts_search *search, const rts_source *source, void *dat
         return false;
     if (!search->failure)
         *plan = try_source(search, source);
-    if (!search->failure || search->net->strict || rts_cancelled(search->ctx))
+    if (!search->failure || search->net->strict || search->scouts || rts_cancelled(search->ctx))
         return *plan || search->failure;
     /* An outage is answered for this same index, and never sends us on to an older one. */
     *plan = artifact && source->n ? rts_unverified_set(search, source->at[0], &artifact->wheels)

@@ -133,11 +133,13 @@ rts_plan *rts_resolve_quietly(rts_net *net, const rts_query *query, const char *
 void rts_warn_unverified(const rts_search *search, const char *origin)
 {
     rts_ctx *ctx = search->ctx;
+    const char *other_channel = rts_hint_of_mirrored_channel(search);
     if (search->net->offline)
         rts_finding_add(ctx, RTS_WARNING, "unverified", "run again without --offline to confirm it",
                         "--offline is set, so this answer comes from %s; newer builds may exist", origin);
     else
-        rts_finding_add(ctx, RTS_WARNING, "unverified", "run again later, or pass --strict to fail instead",
+        rts_finding_add(ctx, RTS_WARNING, "unverified",
+                        other_channel ? other_channel : "run again later, or pass --strict to fail instead",
                         "could not read %s\nthis answer comes from %s; newer builds may exist",
                         search->failure ? search->failure : search->stale, origin);
 }

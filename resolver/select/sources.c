@@ -121,13 +121,15 @@ static bool is_worth_a_request(const rts_search *search, const rts_json *record,
         return false;
     if (query->backend == RTS_BACKEND_ROCM)
         return rocm->parts > 1 && may_hold(query, rocm);
-    /* The screen records why a directory's builds cannot run, so the newest one is read for that reason alone. */
+    /* The screen records why a directory's builds cannot run, so the newest two are read for that reason alone.
+     * The very newest may have no release yet. */
     const rts_version *cuda =
         rts_label_cuda(search->ctx, rts_fmt(search->ctx, "%s%s", rts_json_str(record, "prefix"), release));
     rts_strings known = rts_json_strings(search->ctx, record, "releases");
     return rocm->parts == 1 && cuda &&
            (!rts_cuda_obstacle(search->ctx, query->machine, NULL, cuda) ||
-            (known.n && rts_eq(known.at[known.n - 1], release)));
+            (known.n && rts_eq(known.at[known.n - 1], release)) ||
+            (known.n > 1 && rts_eq(known.at[known.n - 2], release)));
 }
 
 /* The index of that directory, added if it is new; NULL if it cannot serve the query. */
@@ -159,7 +161,8 @@ static rts_source releases_of(rts_search *search, const rts_json *record, const 
     const rts_version *oldest = known.n ? rts_version_parse(ctx, rts_s(known.at[0])) : NULL;
     for (size_t i = 0; i < known.n; i++)
         add_release(search, &source, record, url, known.at[i]);
-    rts_search_await(search, parent);
+    if (!rts_search_await(search, parent) && search->scouts)
+        return (rts_source){0};
     /* Without the parent's listing, each directory's own must tell whether its missing page is an outage. */
     for (size_t i = 0; parent->state != RTS_READY && i < source.n; i++)
         source.at[i]->may_be_absent = false;

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import threading
 
 import pytest
 from support.hosts import FAMILIES, MULTI_ARCH, NIGHTLY, STABLE
@@ -219,3 +220,39 @@ def test_a_floor_that_rules_out_the_nightlies_is_explained(shell, hosts):
 def test_another_python_is_suggested_on_an_index_that_names_no_target(shell, hosts):
     index = hosts.publish("own", upstream("9.9", "2.15", ()))
     assert shell.ask("--gpu gfx1201 --python 3.14 --index-url", index, status=4).codes() == ["unsupported-python"]
+
+
+def with_shared_vision(requires):
+    """torch 2.15 to 2.17 of one build, and the one torchvision that the catalog pairs with 2.15."""
+    files = [
+        each for minor in (15, 16, 17) for each in upstream("7.2", (f"2.{minor}.0", "0.29.2", "2.11.1", "3.9.0"), ["gfx1201"])
+    ]
+    for each in files:
+        if each.name == "torchvision":
+            each.requires = [requires]
+    return files + ordinary()
+
+
+@pytest.mark.parametrize(
+    ("requires", "torch"), [("torch>=2.14.0", "2.17.0"), ("torch>=2.14,<2.17", "2.16.0"), ("torch", "2.15.0")]
+)
+def test_a_companion_that_states_a_lower_bound_serves_later_torches(shell, hosts, requires, torch):
+    index = hosts.publish("own", with_shared_vision(requires))
+    versions = shell.ask(f"{CARD} --index-url", index).versions
+    assert (versions["torch"], versions["torchvision"]) == (f"{torch}+rocm7.2", "0.29.2+rocm7.2")
+
+
+def test_a_mirror_that_lacks_amds_index_gets_a_hint_of_the_other_channel(shell, hosts):
+    hosts.publish(STABLE, [])
+    assert "pass --channel pytorch" in shell.run(CARD).err
+    assert "pass --channel pytorch" in shell.run(f"{CARD} --strict", status=5).err
+
+
+@pytest.mark.parametrize(("words", "status"), [("list --gpu gfx1201", 0), (f"{CARD} --torch 2.19", 4)])
+def test_the_builds_of_a_list_or_a_refusal_are_opened_side_by_side(shell, hosts, words, status):
+    """The newest build's wheel is held back until that of the oldest index has been asked for."""
+    oldest_asked, overlapped = threading.Event(), []
+    hosts.tricks[f"{FAMILIES}/*/torch-2.11*"] = lambda _: oldest_asked.set()
+    hosts.tricks[f"{STABLE}/torch-2.15*"] = lambda _: overlapped.append(oldest_asked.wait(5))
+    shell.run(words, status=status)
+    assert overlapped and all(overlapped)
