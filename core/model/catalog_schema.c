@@ -22,7 +22,7 @@ static const struct {
     const char *name, *key;
     const char *fields;       /* as first released */
     const char *later_fields; /* an override that lacks one of these keeps the built-in record's */
-} tables[RTS_TABLE_COUNT] = {
+} tables[] = {
     {"channels", "id",
      "id:word! channel:word! publisher:" PUBLISHER " layout:" LAYOUT "! url:url! platform:linux|windows "
      "live:flag prefix:word releases:version[] libtorch:url libtorch_plain:specifier until:version",
@@ -74,7 +74,8 @@ static const struct {
     {"targets", "gfx",
      "gfx:gfx! architecture:text kind:" KIND " gc:version[] family:word former_family:word retired:flag "
      "misreported:flag sibling:gfx min_kernel:version",
-     ""},
+     "generic:word"},
+    {"vendor_libraries", "id", "id:word! name:glob[]! of_torch:flag backend:" BACKEND " hip:version", ""},
 };
 
 bool rts_field_is_later(rts_table table, const char *field)
