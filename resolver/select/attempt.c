@@ -9,6 +9,7 @@ rts_attempt rts_attempt_new(rts_search *search, rts_index *index, rts_wheel *roo
                        .publisher = publisher ? publisher : rts_publisher_of(root, index->layout),
                        .layout = index->layout,
                        .os = search->query->python.os,
+                       .wsl = search->query->machine->wsl,
                        .family = index->family,
                        .backend = search->query->backend};
     return (rts_attempt){.search = search, .ctx = search->ctx, .index = index, .root = root, .build = build};
