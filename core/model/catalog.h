@@ -24,6 +24,7 @@ typedef enum {
     RTS_SUBSTITUTES,
     RTS_SYMPTOMS,
     RTS_TARGETS,
+    RTS_VENDOR_LIBRARIES,
     RTS_TABLE_COUNT
 } rts_table;
 
