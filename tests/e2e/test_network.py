@@ -203,6 +203,19 @@ def guarded(hosts):
     hosts.tricks["*"] = lambda h: h.headers["Authorization"] != wanted and h.answer(401)
 
 
+@pytest.mark.slow
+def test_a_mirror_that_answers_one_request_at_a_time_is_waited_for(shell, hosts):
+    turn, prepared = threading.Lock(), set()
+
+    def prepare(handler):
+        with turn:
+            time.sleep(0 if handler.where in prepared else 0.3)
+            prepared.add(handler.where)
+
+    hosts.tricks["*/"] = prepare
+    assert shell.ask(f"{CARD} --strict --timeout 1").plan["verified"]
+
+
 def test_a_password_shows_only_where_an_installer_reads(shell, hosts):
     guarded(hosts)
     index = hosts.url(STABLE).replace("//", "//ann:s3/cr@t@")
