@@ -62,7 +62,7 @@ static void add_overruled(rts_exam *told, const rts_exam *shown)
     }
 }
 
-rts_diagnosis rts_diagnose_machine(rts_ctx *ctx, const rts_machine *machine)
+rts_diagnosis rts_diagnose_environment(rts_ctx *ctx, const rts_machine *machine)
 {
     rts_exam *told = rts_run_checks(ctx, machine, RTS_CHECK_ALL);
     const rts_exam *shown =

@@ -121,7 +121,11 @@ static const char *matching_target(const rts_exam *e, const rts_json *condition)
 static bool condition_holds(const rts_exam *e, const rts_json *condition, bool even_explained)
 {
     return (!rts_json_get(condition, "symptom") || matching_symptom(e, condition, even_explained)) &&
-           lists_hold(e, condition) && flag_holds(condition, "amd", rts_tristate_of(rts_shows_amd(e))) &&
+           lists_hold(e, condition) &&
+           (!rts_json_get(condition, "python") ||
+            (e->machine->python.minor &&
+             rts_python_satisfies(e->ctx, &e->machine->python, rts_json_str(condition, "python")))) &&
+           flag_holds(condition, "amd", rts_tristate_of(rts_shows_amd(e))) &&
            (!rts_json_get(condition, "gfx") || matching_target(e, condition)) &&
            rts_record_applies(e->ctx, condition, &e->build, NULL);
 }

@@ -47,12 +47,19 @@ rts_diagnosis rts_exam_diagnosis(const rts_exam *e);
 /* Adds a finding with the running check's code and repair. A NULL `hint` is the check's, or else the code's. */
 rts_fault *rts_add_fault(rts_exam *e, rts_severity severity, const char *hint, const char *format, ...)
     RTS_PRINTF(4, 5);
+/* Whether its label is a commit and names no runtime, as that of a build from source is. It takes NULL. */
+bool rts_is_own_build(const rts_installed_package *package);
 /* The most severe finding so far with that code, or NULL. */
 rts_fault *rts_fault_with_code(const rts_exam *e, const char *code);
 /* The installed root of that package's stack, or NULL. */
 const rts_installed_package *rts_root_of(const rts_exam *e, const char *name);
 /* The command that sets a variable in this user's shell, or with NULL unsets it. */
 const char *rts_shell_setting(const rts_exam *e, const char *name, const char *value);
+
+/* assumptions.c */
+
+/* rts_diagnose_machine() for this one of a paste's environments. */
+rts_diagnosis rts_diagnose_environment(rts_ctx *ctx, const rts_machine *machine);
 
 /* catalog_checks.c */
 

@@ -10,6 +10,12 @@ static rts_cure cure_of(const rts_json *check)
                                      : RTS_CURE_NONE;
 }
 
+bool rts_is_own_build(const rts_installed_package *package)
+{
+    const rts_version *version = package ? package->wheel->version : NULL;
+    return version && version->local && !rts_label_backend(version);
+}
+
 rts_fault *rts_add_fault(rts_exam *e, rts_severity severity, const char *hint, const char *format, ...)
 {
     const char *code = rts_json_str(e->check, "code");
@@ -24,6 +30,13 @@ rts_fault *rts_add_fault(rts_exam *e, rts_severity severity, const char *hint, c
                          .check = e->check,
                          .cure = cure_of(e->check),
                          .must_uninstall = rts_json_true(e->check, "uninstall")};
+    /* No index has the rest of a set that was built from source, and its torch must not be replaced for that. */
+    if (fault->cure && fault->cure < RTS_CURE_REPLACE && rts_is_own_build(e->torch) && e->is_rocm != RTS_NO) {
+        fault->cure = RTS_CURE_NONE;
+        fault->must_uninstall = false;
+        fault->finding->hint = "this torch was built from source, so keep it, and build or install the package that "
+                               "goes with it; in a container, use the image as it came";
+    }
     RTS_PUSH(e->ctx, e->faults, fault);
     return fault;
 }

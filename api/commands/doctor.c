@@ -1,6 +1,7 @@
 /* doctor: diagnoses this machine, one report or paste, or several at once. */
 #include "api/commands/diagnose.h"
 #include "api/commands/fleet.h"
+#include "plugins/formats/diagnosis_commands.h"
 
 enum { RUN_TIME_LIMIT = 180000 };
 
@@ -42,6 +43,7 @@ static void conclude(rts_job *job, const rts_diagnosis *diagnosis)
     rts_findings others = ctx->findings;
     ctx->findings = diagnosis->findings;
     job->result->ask = diagnosis->ask;
+    rts_adapt_commands(ctx, machine, &diagnosis->findings, job->result);
     for (size_t i = 0; i < others.n; i++)
         rts_findings_append(ctx, &ctx->findings, others.at[i]);
     /* A machine that we read ourselves, or its report, must have a GPU to use. Its lack is a fault like any other. */

@@ -3,6 +3,14 @@
 #include "api/commands/diagnose.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
+#include "core/os/os.h"
+
+/* Whether `uv run` keeps this environment in step with a lock file. */
+static bool is_uv_projects(rts_ctx *ctx, const char *prefix)
+{
+    return rts_eq(rts_path_name(ctx, prefix), ".venv") &&
+           rts_exists(ctx, rts_path(ctx, rts_path_parent(ctx, prefix), "uv.lock"));
+}
 
 bool rts_job_observe_here(rts_job *job, bool need_python)
 {
@@ -20,6 +28,8 @@ bool rts_job_observe_here(rts_job *job, bool need_python)
     if (machine->interpreter) {
         rts_detect_packages(ctx, machine);
         rts_detect_lost_files(ctx, machine);
+        if (is_uv_projects(ctx, machine->interpreter->prefix))
+            rts_facts_set(ctx, &machine->host, "uv-project", "", NULL);
         machine->guarded_torch = rts_guarded_torch(ctx, machine->interpreter);
     }
     rts_detect_system_rocm(ctx, machine, ctx->options.sysroot);
@@ -50,12 +60,19 @@ bool rts_job_observe_text(rts_job *job, const char *path)
                         "ask for the GPU's name, the whole error message, and the output of `python -m pip list`; or "
                         "for that of `rocm-torch-select report`",
                         "%s shows no GPU, no package and no error", job->machine->origin);
-    for (rts_machine *each = job->machine; each; each = each->without_mentions) {
-        if (!rts_job_adjust(job, each))
-            return false;
-        rts_choose_gpus(ctx, each, ctx->options.all_gpus, false);
-    }
-    return job->machine;
+    if (!job->machine)
+        return false;
+    rts_machine *environment = job->machine;
+    do {
+        for (rts_machine *each = environment; each; each = each->without_mentions) {
+            if (!rts_job_adjust(job, each))
+                return false;
+            rts_choose_gpus(ctx, each, ctx->options.all_gpus, false);
+        }
+        environment = environment->next_environment;
+    } while (environment && environment != job->machine);
+    job->machine = rts_worst_environment(ctx, job->machine);
+    return true;
 }
 
 rts_strings rts_job_files(const rts_job *job)

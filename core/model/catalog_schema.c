@@ -13,78 +13,64 @@
 #define KIND "discrete|integrated|datacenter"
 #define BACKEND "rocm|cuda|xpu|cpu"
 #define CONDITION                                                                                                      \
-    "{symptom:word[],with:word[],value:glob[],version:specifier,fact:glob[],package:text[],lacks:word[],variable:"     \
+    "{symptom:word[],with:word[],value:glob[],version:specifier,python:specifier,fact:glob[],package:text[],lacks:"    \
+    "word[],variable:"                                                                                                 \
     "glob[],backend:" BACKEND                                                                                          \
     "[],found:word[],amd:flag,wsl:flag,gfx:glob[],torch:specifier,rocm:specifier,platform:linux|windows,"              \
     "publisher:" PUBLISHER "}"
 
 static const struct {
-    const char *name, *key;
-    const char *fields;       /* as first released */
-    const char *later_fields; /* an override that lacks one of these keeps the built-in record's */
+    const char *name, *key, *fields;
 } tables[] = {
     {"channels", "id",
      "id:word! channel:word! publisher:" PUBLISHER " layout:" LAYOUT "! url:url! platform:linux|windows "
-     "live:flag prefix:word releases:version[] libtorch:url libtorch_plain:specifier until:version",
-     "backend:" BACKEND " by_package:flag"},
+     "live:flag prefix:word releases:version[] libtorch:url libtorch_plain:specifier until:version backend:" BACKEND
+     " by_package:flag"},
     {"checks", "id",
      "id:word! code:word! function:word when:" CONDITION " unless:" CONDITION
      "[] severity:error|warning|note message:text hint:text explains:word[] ask:text repair:add|align|replace "
-     "uninstall:flag",
-     "host:flag backports:text[]"},
+     "uninstall:flag host:flag backports:text[]"},
     {"compatibility", "id",
      "id:word! package:word! versions:specifier! " SCOPE "backends:" BACKEND
-     "[] unlabelled:flag broken:text code:word with:requirement[] unverified:flag",
-     ""},
-    {"compiled", "id", "id:word! " SCOPE "publisher:" PUBLISHER "! complete:flag", ""},
+     "[] unlabelled:flag broken:text code:word with:requirement[] unverified:flag"},
+    {"compiled", "id", "id:word! " SCOPE "publisher:" PUBLISHER "! complete:flag"},
     {"cuda", "id",
      "id:word! cuda:specifier! torch:specifier linux_driver:version! windows_driver:version! capabilities:version[]! "
-     "ptx:flag",
-     ""},
-    {"devices", "id revision", "id:hex4! revision:hex2 gfx:gfx also:gfx kind:" KIND " chip:text name:text", ""},
-    {"findings", "code", "code:word! title:text! cause:text! cure:text! harmless:text", ""},
+     "ptx:flag"},
+    {"devices", "id revision", "id:hex4! revision:hex2 gfx:gfx also:gfx kind:" KIND " chip:text name:text"},
+    {"findings", "code", "code:word! title:text! cause:text! cure:text! harmless:text"},
     {"members", "id",
-     "id:word! " SCOPE "of:glob! name:text! pin:parent|rocm|rocm-series|triton|any! layout:" LAYOUT "[] forgotten:flag",
-     "takes_patches:specifier"},
-    {"names", "name", "name:text! gfx:gfx[]! match:typed|whole|never", ""},
+     "id:word! " SCOPE "of:glob! name:text! pin:parent|rocm|rocm-series|triton|any! layout:" LAYOUT
+     "[] forgotten:flag takes_patches:specifier"},
+    {"names", "name", "name:text! gfx:gfx[]! match:typed|whole|never"},
     {"other_devices", "vendor first",
-     "vendor:nvidia|intel! first:hex4! last:hex4 name:text! kind:" KIND " capability:version", ""},
+     "vendor:nvidia|intel! first:hex4! last:hex4 name:text! kind:" KIND " capability:version"},
     {"packages", "name",
      "name:glob! role:main|companion|triton|sdk|device|extension|cuda|ordinary! builds_with:text[] "
-     "stable_abi:specifier stable_torch:specifier shared:flag",
-     "stack:word default:flag match:build|required|table|pins-root|version|runtime from:word else_from:word "
+     "stable_abi:specifier stable_torch:specifier shared:flag stack:word default:flag "
+     "match:build|required|table|pins-root|version|runtime from:word else_from:word "
      "needs:word[] only_with:word mismatch:refuse|warn code:word env:setting[] about:text device_extra:text "
      "device_wheel:text family_wheel:text family_variable:word provides:word part:meta|core|libraries "
      "placeholder:version backends:" BACKEND "[] platform:linux|windows gfx:glob[]"},
-    {"pairings", "torch rocm", "rocm:specifier", ""},
-    {"processors", "id", "id:word! brand:ryzen|ryzen-ai|athlon! models:word[]! gfx:gfx[]!", ""},
-    {"releases", "index rocm", "index:word! rocm:version! sets:set[]! python:specifier! gfx:gfx[] linux_gfx:gfx[]",
-     "linux_sets:set[]"},
+    {"pairings", "torch rocm", "rocm:specifier"},
+    {"processors", "id", "id:word! brand:ryzen|ryzen-ai|athlon! models:word[]! gfx:gfx[]!"},
+    {"releases", "index rocm",
+     "index:word! rocm:version! sets:set[]! python:specifier! gfx:gfx[] linux_gfx:gfx[] linux_sets:set[]"},
     {"rules", "id",
      "id:word! " SCOPE "effect:exclude|doubt|avoid|caution|advice! publisher:" PUBLISHER
-     " nights:specifier reason:text!",
-     "code:word symptom:word[] wsl:flag"},
+     " nights:specifier reason:text! code:word symptom:word[] wsl:flag"},
     {"substitutes", "id",
      "id:word! name:glob[]! extra:glob gfx:glob[] platform:linux|windows backends:" BACKEND
      "[] action:substitute|leave-out|warn|keep! by:word else_by:word keep_version:flag severity:warning|note "
-     "reason:text! hint:text",
-     ""},
-    {"symptoms", "text with", "text:text! with:text unless:text[] symptom:word!",
-     "context:flag capture:glob near:text cleared_by:install|gpu-found|override|kernel|never[]"},
+     "reason:text! hint:text"},
+    {"symptoms", "text with",
+     "text:text! with:text unless:text[] symptom:word! context:flag capture:glob near:text "
+     "cleared_by:install|gpu-found|override|kernel|never[]"},
     {"targets", "gfx",
      "gfx:gfx! architecture:text kind:" KIND " gc:version[] family:word former_family:word retired:flag "
-     "misreported:flag sibling:gfx min_kernel:version",
-     "generic:word"},
-    {"vendor_libraries", "id", "id:word! name:glob[]! of_torch:flag backend:" BACKEND " hip:version", ""},
+     "misreported:flag sibling:gfx min_kernel:version generic:word beats_cuda_below:version"},
+    {"vendor_libraries", "id", "id:word! name:glob[]! of_torch:flag backend:" BACKEND " hip:version"},
 };
-
-bool rts_field_is_later(rts_table table, const char *field)
-{
-    for (rts_str rest = rts_s(tables[table].later_fields), each; (each = rts_str_word(&rest)).n;)
-        if (rts_str_is(rts_str_cut(&each, ':'), field))
-            return true;
-    return false;
-}
 
 const char *rts_table_name(rts_table table) { return tables[table].name; }
 
@@ -188,10 +174,10 @@ static bool names_root(rts_ctx *ctx, const rts_json *record)
 
 const char *rts_catalog_check(rts_ctx *ctx, rts_table table, const rts_json *record)
 {
-    const char *problem =
-        check_object(ctx, record,
-                     rts_fmt(ctx, "%s %s%s source:text note:text", tables[table].fields, tables[table].later_fields,
-                             table == RTS_PAIRINGS ? package_fields(ctx, true) : ""));
+    record = rts_catalog_merged(ctx, table, record);
+    const char *problem = check_object(ctx, record,
+                                       rts_fmt(ctx, "%s%s source:text note:text", tables[table].fields,
+                                               table == RTS_PAIRINGS ? package_fields(ctx, true) : ""));
     if (!problem && table == RTS_PAIRINGS && !names_root(ctx, record))
         return rts_fmt(ctx, "\"%s\", or another root, is missing", rts_default_root(ctx));
     if (!problem && rts_eq(rts_json_str(record, "action"), "substitute") && !rts_json_get(record, "by"))

@@ -1,6 +1,7 @@
 /* Looks things up in a machine. */
 #include "core/model/machine.h"
 #include "core/base/text.h"
+#include "core/model/package.h"
 
 rts_machine *rts_machine_new(rts_ctx *ctx)
 {
@@ -23,6 +24,16 @@ bool rts_machine_lacks(const rts_machine *machine, const char *name)
     for (size_t i = 0; i < machine->shown.n; i++)
         would_show |= rts_glob(machine->shown.at[i], name);
     return would_show && !rts_machine_package(machine, name);
+}
+
+bool rts_is_gpu_package(rts_ctx *ctx, const char *name)
+{
+    if (rts_package_role(ctx, name))
+        return true;
+    RTS_EACH_RECORD (record, ctx, RTS_SUBSTITUTES)
+        if (rts_json_matches(record, "name", name))
+            return true;
+    return false;
 }
 
 rts_strings rts_machine_targets(rts_ctx *ctx, const rts_machine *machine)

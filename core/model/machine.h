@@ -62,6 +62,8 @@ rts_machine *rts_machine_new(rts_ctx *ctx);
 rts_installed_package *rts_machine_package(const rts_machine *machine, const char *name);
 /* Whether it is certainly not installed. */
 bool rts_machine_lacks(const rts_machine *machine, const char *name);
+/* Whether packages.json or substitutes.json knows the name. A paste and a report hold only such packages. */
+bool rts_is_gpu_package(rts_ctx *ctx, const char *name);
 /* The targets of the selected GPUs. */
 rts_strings rts_machine_targets(rts_ctx *ctx, const rts_machine *machine);
 /* The mask that HIP applies: its own variable, or else CUDA's. NULL if neither is set. */

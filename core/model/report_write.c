@@ -123,7 +123,7 @@ static void put_packages(rts_json_writer *w, const rts_machine *machine)
     rts_json_open(w, "packages", '[');
     for (size_t i = 0; i < machine->packages.n; i++) {
         const rts_installed_package *package = machine->packages.at[i];
-        if (!rts_package_role(w->out.ctx, package->wheel->name))
+        if (!rts_is_gpu_package(w->out.ctx, package->wheel->name))
             continue;
         rts_json_open(w, NULL, '{');
         rts_json_put_str(w, "name", package->wheel->name);

@@ -49,6 +49,8 @@ static const char *const notices[] = {
     "Requirement already satisfied: * in */*)",
     "Requirement already satisfied: * in *\\*)",
     "Looking in indexes: *://*",
+    "Getting requirements to build * error*",
+    "Getting requirements to build * did not run successfully.",
     "HINT: This error might have occurred *",
     "╰─▶ *",
     "hint: *`*`*",

@@ -71,14 +71,19 @@ static bool is_bare_command(rts_ctx *ctx, rts_str s)
 void rts_find_command(rts_ctx *ctx, rts_line *line)
 {
     rts_str s = without_environments(line->text);
+    rts_str names = rts_str_strip(rts_str_head(line->text, line->text.n - s.n), "( "), prompt = s;
     line->at_windows_prompt = eat_windows_prompt(&s);
     line->is_command = line->at_windows_prompt || eat_unix_prompt(&s);
+    prompt.n -= s.n;
+    line->at_full_prompt = line->at_windows_prompt || rts_str_has(prompt, "@");
     if (!line->is_command) {
         rts_str_eat(&s, "# ");
         rts_str_eat(&s, "RUN ");
         line->is_command = is_bare_command(ctx, s);
     }
     rts_str_take(&s, rts_is_space);
+    if (line->is_command)
+        line->environment = rts_str_take_until(&names, ")");
     if (line->is_command && s.n)
         line->text = s;
 }

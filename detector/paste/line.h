@@ -21,8 +21,10 @@ typedef struct {
     unsigned output_line; /* 1 for the first line after that command */
     bool is_command;      /* `text` is then the command, without its prompt */
     bool at_windows_prompt;
-    bool is_frame;    /* a traceback's "File ..." line, or the source code below it */
-    unsigned message; /* for a program's error, warning or log entry, the line where it begins; else 0 */
+    bool at_full_prompt; /* one with a folder or a host, which would show an active environment too */
+    rts_str environment; /* the "venv" of a prompt that begins with "(venv)" */
+    bool is_frame;       /* a traceback's "File ..." line, or the source code below it */
+    unsigned message;    /* for a program's error, warning or log entry, the line where it begins; else 0 */
     unsigned message_indent;
     rts_str error;      /* on the first line of an error, its name: "RuntimeError" */
     bool is_sentence;   /* it has ordinary words, where a tool or a form would have only names and numbers */

@@ -10,7 +10,7 @@ const char *rts_observer_evidence(rts_observer *o)
 {
     if (!o->evidence)
         o->evidence = rts_fmt(o->ctx, "line %u: %s", o->line->number,
-                              rts_text_quote(o->ctx, rts_str_head(o->line->text, LONGEST_EVIDENCE)));
+                              rts_paste_quote(o->ctx, rts_str_head(o->line->text, LONGEST_EVIDENCE)));
     return o->evidence;
 }
 
@@ -23,7 +23,8 @@ rts_observation *rts_observation_new(rts_observer *o, rts_subject subject, rts_s
                               .place = o->line->message ? o->line->message : o->line->number,
                               .name = name,
                               .value = value,
-                              .evidence = rts_observer_evidence(o)};
+                              .evidence = rts_observer_evidence(o),
+                              .environment = o->environment};
     return seen;
 }
 
@@ -70,6 +71,8 @@ bool rts_is_name_and_version(rts_ctx *ctx, rts_str name, rts_str version)
 rts_observation *rts_observe_package(rts_observer *o, rts_strength strength, rts_str name, rts_str version)
 {
     const char *normal = rts_catalogued_name(o->ctx, name);
+    if (!normal && is_name(name) && rts_is_gpu_package(o->ctx, rts_name_normalise(o->ctx, name)))
+        normal = rts_name_normalise(o->ctx, name);
     const rts_version *parsed = normal ? parse_version(o->ctx, version) : NULL;
     if (!parsed)
         return NULL;
@@ -118,7 +121,7 @@ void rts_seen_gpu_name(rts_ctx *ctx, rts_seen_gpu *gpu, rts_str name)
 {
     rts_names *names = rts_names_load(ctx);
     rts_name_match match;
-    gpu->name = name.n ? rts_text_quote(ctx, name) : NULL;
+    gpu->name = name.n ? rts_paste_quote(ctx, name) : NULL;
     if ((rts_names_exact(names, name, &match) || rts_names_in_prose(names, name, &match)) && match.targets.n == 1)
         gpu->named = match.targets.at[0];
 }

@@ -8,6 +8,7 @@
 #include "core/model/machine.h"
 #include "core/model/package.h"
 #include "detector/paste/line.h"
+#include "detector/paste/secrets.h"
 
 typedef enum {
     /* A machine has one of each of these. The comment gives the value. */
@@ -23,6 +24,7 @@ typedef enum {
     RTS_SUBJECT_INDEX_FAMILY,  /* NULL for an index that is not a family's */
     RTS_SUBJECT_LOADED_FAMILY, /* in the catalog's spelling */
     RTS_SUBJECT_CLOSED_TO,     /* the group that may open /dev/kfd, if the user is not in it */
+    RTS_SUBJECT_EXECUTABLE,    /* the path of the Python that ran */
     RTS_SINGLE_SUBJECTS,
 
     RTS_SUBJECT_VARIABLE = RTS_SINGLE_SUBJECTS, /* name and value; NULL unsets it */
@@ -30,6 +32,7 @@ typedef enum {
     RTS_SUBJECT_REMOVAL,                        /* the same for one that an installer removed */
     RTS_SUBJECT_LISTING,                        /* the end of a list of packages: `listing` */
     RTS_SUBJECT_INSTALL_COMMAND,                /* its text */
+    RTS_SUBJECT_COMMAND,                        /* the text of any command */
     RTS_SUBJECT_DEFAULT_DOWNLOAD,               /* "name==version" of a wheel from the default index */
     RTS_SUBJECT_GPU,                            /* `gpu` */
     RTS_SUBJECT_GPU_LIST,                       /* named for a tool that lists every GPU */
@@ -85,6 +88,7 @@ typedef struct {
     bool is_context;     /* of a symptom that is no error in itself */
     const char *quote;   /* of a symptom, the words that matched; may be NULL */
     const char *name, *value, *evidence;
+    const char *environment; /* NULL if nothing above names one */
     union {
         rts_seen_package *package;
         rts_seen_listing *listing;
@@ -100,6 +104,7 @@ typedef struct {
     const rts_line *line;
     const rts_line *previous; /* NULL after a command or a blank line */
     const char *evidence;     /* of this line, once it has been needed */
+    const char *environment;
     rts_observations seen;
     size_t gpus; /* how many of those are GPUs */
 } rts_observer;
@@ -118,7 +123,7 @@ rts_observation *rts_observe_value(rts_observer *o, rts_subject subject, rts_str
 const char *rts_catalogued_name(rts_ctx *ctx, rts_str name);
 /* Whether they have the form of a package's name and of a version. */
 bool rts_is_name_and_version(rts_ctx *ctx, rts_str name, rts_str version);
-/* NULL if either is malformed, or the catalog does not know the package. */
+/* NULL if either is malformed, or no table of the catalog knows the package. */
 rts_observation *rts_observe_package(rts_observer *o, rts_strength strength, rts_str name, rts_str version);
 /* The same for the __version__ of a module or what a person copied, either of which may lack the wheel's label. */
 rts_observation *rts_observe_loose_package(rts_observer *o, rts_strength strength, rts_str name, rts_str version);

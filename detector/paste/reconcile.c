@@ -22,6 +22,7 @@ static const struct {
     [RTS_SUBJECT_INDEX_FAMILY] = {"index-family", "the wheels came from the index for ", NULL},
     [RTS_SUBJECT_LOADED_FAMILY] = {"loaded-family", "the libraries are those for ", NULL},
     [RTS_SUBJECT_CLOSED_TO] = {"group", "the user is not in the group ", NULL},
+    [RTS_SUBJECT_EXECUTABLE] = {"executable", "the Python is ", NULL},
 };
 
 static rts_fact as_fact(const rts_observation *seen)
@@ -150,6 +151,10 @@ static void apply(rts_reconciler *r, rts_observation *seen)
     case RTS_SUBJECT_INSTALL_COMMAND:
         r->install_command = seen->value;
         break;
+    case RTS_SUBJECT_COMMAND:
+        if (r->machine->commands.n < RTS_MAX_MEMBERS)
+            RTS_PUSH(r->ctx, r->machine->commands, seen->value);
+        break;
     case RTS_SUBJECT_DEFAULT_DOWNLOAD:
         rts_map_put(r->ctx, &r->default_downloads, rts_s(seen->value), seen);
         break;
@@ -277,6 +282,7 @@ static void write_build(const rts_reconciler *r)
     machine->torch_has_cuda = answer_of(r, RTS_SUBJECT_CUDA);
     machine->torch_evidence = as_fact(r->single[RTS_SUBJECT_HIP]).evidence;
     machine->compiled_for = as_fact(r->single[RTS_SUBJECT_COMPILED_FOR]);
+    machine->executable = as_fact(r->single[RTS_SUBJECT_EXECUTABLE]);
     machine->index = as_fact(r->single[RTS_SUBJECT_INDEX]);
     machine->index_family = as_fact(r->single[RTS_SUBJECT_INDEX_FAMILY]);
     machine->loaded_family = as_fact(r->single[RTS_SUBJECT_LOADED_FAMILY]);

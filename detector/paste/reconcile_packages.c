@@ -17,6 +17,17 @@ static void withdraw_symptom(rts_reconciler *r, const char *name, rts_strength s
     rts_apply_symptom(r, &(rts_observation){.subject = RTS_SUBJECT_SYMPTOM, .strength = strength, .name = name});
 }
 
+static void add_symptom(rts_reconciler *r, const char *name, const char *value, const rts_observation *sign)
+{
+    rts_observation *symptom = RTS_NEW(r->ctx, rts_observation);
+    *symptom = (rts_observation){.subject = RTS_SUBJECT_SYMPTOM,
+                                 .strength = sign->strength,
+                                 .name = name,
+                                 .value = value,
+                                 .evidence = sign->evidence};
+    rts_apply_symptom(r, symptom);
+}
+
 void rts_note_root_change(rts_reconciler *r, const rts_version *before, const rts_observation *now)
 {
     rts_ctx *ctx = r->ctx;
@@ -25,17 +36,13 @@ void rts_note_root_change(rts_reconciler *r, const rts_version *before, const rt
     if (!is_root(r, now->name))
         return;
     withdraw_symptom(r, "went-back", now->strength);
+    if (rts_label_is_rocm(before) && !rts_label_is_rocm(after) && now->strength != RTS_MENTION)
+        add_symptom(r, "replaced-by-installer", "", now);
     /* Text order put the older ROCm above the newer, and the command did not ask for it. */
     if (!from || !to || rts_version_compare(to, from) >= 0 || rts_version_compare(after, before) <= 0 ||
         rts_str_has(rts_s(r->install_command), rts_fmt(ctx, "rocm%llu", (unsigned long long)to->release[0])))
         return;
-    rts_observation *symptom = RTS_NEW(ctx, rts_observation);
-    *symptom = (rts_observation){.subject = RTS_SUBJECT_SYMPTOM,
-                                 .strength = now->strength,
-                                 .name = "went-back",
-                                 .value = rts_fmt(ctx, "%s %s", before->text, after->text),
-                                 .evidence = now->evidence};
-    rts_apply_symptom(r, symptom);
+    add_symptom(r, "went-back", rts_fmt(ctx, "%s %s", before->text, after->text), now);
 }
 
 /* One of the two may lack the label: torch.__version__ can have one that pip's list does not show. */

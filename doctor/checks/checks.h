@@ -23,7 +23,7 @@ rts_check_function rts_check_no_root, rts_check_no_plugin, rts_check_non_rocm_ro
 rts_check_function rts_check_non_rocm_followers, rts_check_pairs, rts_check_mixed_builds;
 
 /* extensions.c: the packages that the installer would replace, leave out or warn of. */
-rts_check_function rts_check_extensions;
+rts_check_function rts_check_extensions, rts_check_missing_module;
 
 /* sdk.c: ROCm itself, from pip and from the system. */
 rts_check_function rts_check_placeholder, rts_check_sdk_skew, rts_check_shadowing;

@@ -34,6 +34,10 @@ static bool is_for_other_backend(const rts_exam *e, const rts_installed_package 
         return root != e->torch && is_rocm_root(e, root);
     if (info->match == RTS_MATCH_REQUIRED || info->provides)
         return false;
+    /* Every ROCm build of a package that pins the root has a label. */
+    if (info->match == RTS_MATCH_PINS_ROOT && !version->local && !package->label_unknown && e->is_rocm != RTS_NO &&
+        rts_shows_amd(e) && rts_has_symptom(e, "vllm-no-platform") && !rts_has_symptom(e, "vllm-no-amdsmi"))
+        return true;
     /* An extension's ROCm build may have no label, and its CPU build may be the right one. */
     if (info->role == RTS_ROLE_EXTENSION)
         return e->is_rocm == RTS_YES && (rts_label_backend(version) == RTS_BACKEND_CUDA || package->links_cuda ||
@@ -94,7 +98,11 @@ static void check_pair(rts_exam *e, const rts_installed_package *root, const rts
     rts_tristate pins = rts_companion_pins(e->ctx, theirs, ours->version, &e->machine->python);
     /* PyTorch's nightlies of one date go together, whatever their numbers. */
     bool same_night = ours->version->is_dev && theirs->version->is_dev && ours->version->dev == theirs->version->dev;
-    if (pins == RTS_YES || (pins == RTS_UNKNOWN && (same_night || !rts_pair_is_broken(e->ctx, ours, theirs))))
+    /* What was compiled against its torch fits it, whatever the numbers, unless it is seen to fail. */
+    rts_strings signs = rts_json_strings(e->ctx, e->check, "explains");
+    bool compiled_for_it = rts_is_own_build(companion) && !rts_has_open_symptom(e, rts_join(e->ctx, &signs, " "));
+    if (pins == RTS_YES ||
+        (pins == RTS_UNKNOWN && (same_night || compiled_for_it || !rts_pair_is_broken(e->ctx, ours, theirs))))
         return;
     rts_strings wanted = rts_json_strings(e->ctx, rts_pairing_of(e->ctx, ours->version, ours->rocm), theirs->name);
     quote_pair(e,

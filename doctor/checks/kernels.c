@@ -199,6 +199,26 @@ static bool has_no_device_wheel(const rts_exam *e)
     return rts_machine_lacks(e->machine, root_device_wheel(e, "gfx"));
 }
 
+/* A trimmed listing does not prove that a wheel is missing. But whoever trims keeps the lines that name their GPU. */
+static void warn_of_other_kernels(rts_exam *e, const char *gfx)
+{
+    const rts_installed_package *other = NULL;
+    for (size_t i = 0; i < e->packages.n; i++) {
+        const char *target = NULL;
+        if (!rts_device_wheel_parent(e->ctx, e->packages.at[i]->wheel->name, &target) ||
+            !rts_gfx_parse(e->ctx, rts_s(target)))
+            continue;
+        if (rts_eq(target, gfx))
+            return;
+        other = other ? other : e->packages.at[i];
+    }
+    if (other && e->machine->origin && !e->machine->packages_complete && e->is_rocm != RTS_NO && !is_retired(e, gfx))
+        quote_build(e,
+                    rts_add_fault(e, RTS_WARNING, NULL, "the text shows another GPU's kernels, %s, and none for %s",
+                                  other->wheel->name, gfx),
+                    gfx, other);
+}
+
 void rts_check_device_wheels(rts_exam *e)
 {
     bool has_all = e->targets.n, by_layout = e->build.layout == RTS_LAYOUT_DEVICE;
@@ -217,6 +237,8 @@ void rts_check_device_wheels(rts_exam *e)
                               : NULL;
     if (message)
         quote_build(e, rts_add_fault(e, RTS_ERROR, NULL, "%s", message), NULL, e->torch);
+    for (size_t i = 0; i < e->targets.n && !rts_fault_with_code(e, "missing-device-package"); i++)
+        warn_of_other_kernels(e, e->targets.at[i]);
 }
 
 /* A pack is a device wheel for several targets: "gfx11", "gfx110x" and "gfx12-0" each stand for those that begin like

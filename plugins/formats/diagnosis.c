@@ -40,7 +40,7 @@ void rts_put_diagnosis(rts_buf *out, const rts_result *result)
         rts_putf(out, "\n%s\n", rts_join(ctx, &result->actions, "\n"));
     if (result->repair.n)
         rts_putf(out, "\nTo repair the packages%s:\n\n%s\n",
-                 result->machine->origin || strstr(result->repair.at[0], "doctor --fix")
+                 result->machine->origin || rts_starts(result->repair.at[0], "rocm-torch-select")
                      ? ""
                      : " (or run `rocm-torch-select doctor --fix`)",
                  rts_join(ctx, &result->repair, "\n"));

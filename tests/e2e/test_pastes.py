@@ -87,7 +87,7 @@ def test_answer_has_the_cause_then_evidence_then_repair_then_a_question(shell):
         "[non-rocm-torch]",
         "line 3: AssertionError: Torch not compiled with CUDA enabled",
         '"torch[device-gfx1201]==2.15.0+rocm10.2.0"',
-        "python -m pip list",
+        r"D:\sd\venv\Scripts\python.exe -m pip list",
     ]
     assert sorted(parts, key=out.index) == parts
     assert "\\\n" not in out, "a Windows shell cannot continue a line so"

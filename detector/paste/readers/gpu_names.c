@@ -149,7 +149,7 @@ static void find_unnamed_model(const gpu_search *search)
             continue;
         if (branded) {
             observe(search, search->strength == RTS_MENTION ? RTS_RANK_DOUBTFUL : RTS_RANK_STATED)->gpu->name =
-                rts_text_quote(
+                rts_paste_quote(
                     o->ctx,
                     rts_s(rts_fmt(o->ctx, "Radeon %s%.*s %.*s", rts_is_digit(*word.at) ? "RX " : "", RTS_SHOW(word),
                                   rts_word_in_list(suffix, "xt xtx gre") ? (int)suffix.n : 0, suffix.at)));

@@ -56,7 +56,7 @@ static bool read_offered(const install_error_state *state, rts_observer *o, cons
     size_t at = find(passage, "from versions: ");
     rts_str rest = rts_str_skip(passage->text, at);
     if (rts_str_seek(&rest, ": ") && state->unsatisfied)
-        rts_passage_symptom(o, passage, at, "offered", rts_text_quote(o->ctx, rts_str_take_until(&rest, ")")));
+        rts_passage_symptom(o, passage, at, "offered", rts_paste_quote(o->ctx, rts_str_take_until(&rest, ")")));
     return at != RTS_NOWHERE;
 }
 
@@ -99,12 +99,36 @@ static bool read_http_error(install_error_state *state, rts_observer *o, const r
     return false;
 }
 
+/* An import or a build that fails for a package of the catalog. torch, triton and the SDK have records of their own. */
+static void read_failed_package(rts_observer *o, const rts_passage *passage)
+{
+    static const char *const forms[][2] = {{"No module named '", "missing-module"},
+                                           {"Failed building wheel for ", "build-failed"},
+                                           {"Failed to build ", "build-failed"},
+                                           {"Could not build wheels for ", "build-failed"},
+                                           {"Failed to download and build ", "build-failed"}};
+    for (size_t i = 0; i < RTS_COUNT(forms); i++) {
+        size_t at = find(passage, forms[i][0]);
+        if (at == RTS_NOWHERE)
+            continue;
+        rts_str rest = rts_str_strip(rts_str_skip(passage->text, at + strlen(forms[i][0])), "`'");
+        const char *name = rts_name_normalise(o->ctx, rts_name_take(&rest));
+        rts_role role = rts_package_role(o->ctx, name);
+        /* Programs also log the imports that they can do without. */
+        bool is_raised = i || rts_str_has(o->line->text, "Error: No module");
+        if (is_raised && rts_is_gpu_package(o->ctx, name) && role != RTS_ROLE_ROOT && role != RTS_ROLE_TRITON &&
+            role != RTS_ROLE_SDK)
+            rts_passage_symptom(o, passage, at, forms[i][1], name)->cleared_by = RTS_CLEARED_BY_INSTALL;
+    }
+}
+
 static bool read_line(void *data, rts_observer *o)
 {
     install_error_state *state = data;
     const rts_line *line = o->line;
     rts_passage passage;
     rts_passage_join(&passage, o, " ");
+    read_failed_package(o, &passage);
     bool found = read_unsatisfied(state, o, &passage);
     found |= read_offered(state, o, &passage) || read_refused_wheel(o, &passage) || read_http_error(state, o, &passage);
     if (found || rts_starts(line->text.at, "╰─▶ ") || rts_starts(line->text.at, "error: Distribution `") ||

@@ -16,7 +16,7 @@ static bool read_line(void *data, rts_observer *o)
         rts_str mode = rts_str_word(&s);
         rts_str_word(&s);
         rts_str owner = rts_str_word(&s);
-        const char *group = rts_text_quote(o->ctx, rts_str_word(&s));
+        const char *group = rts_paste_quote(o->ctx, rts_str_word(&s));
         /* A "+" marks an access list, which may let anyone in. */
         bool closed = rts_str_is(owner, "root") && rts_str_has(rts_str_skip(mode, 7), "--") && !rts_str_has(mode, "+");
         state->closed = closed ? rts_observation_new(o, RTS_SUBJECT_CLOSED_TO, RTS_TOOL_OUTPUT, "", group) : NULL;

@@ -14,10 +14,10 @@ typedef struct {
     void (*finish)(void *state, rts_observer *o);
 } rts_reader;
 
-extern const rts_reader rts_signature_reader, rts_path_reader, rts_variable_reader, rts_install_log_reader,
-    rts_install_error_reader, rts_pip_list_reader, rts_collect_env_reader, rts_kfd_permission_reader, rts_lspci_reader,
-    rts_rocminfo_reader, rts_hipinfo_reader, rts_clinfo_reader, rts_rocm_smi_reader, rts_windows_device_reader,
-    rts_banner_reader, rts_system_reader, rts_mention_reader;
+extern const rts_reader rts_signature_reader, rts_path_reader, rts_executable_reader, rts_variable_reader,
+    rts_install_log_reader, rts_install_error_reader, rts_pip_list_reader, rts_collect_env_reader,
+    rts_kfd_permission_reader, rts_lspci_reader, rts_rocminfo_reader, rts_hipinfo_reader, rts_clinfo_reader,
+    rts_rocm_smi_reader, rts_windows_device_reader, rts_banner_reader, rts_system_reader, rts_mention_reader;
 
 /* A line after the end of the one before it, since a long message is often folded. */
 enum { RTS_LONGEST_TAIL = 200 };

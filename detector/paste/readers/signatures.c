@@ -50,7 +50,7 @@ static rts_observation *new_symptom(rts_observer *o, const rts_passage *passage,
         seen->strength = rts_message_strength(o->previous);
         seen->place = o->previous->message ? o->previous->message : o->previous->number;
         seen->evidence = rts_fmt(o->ctx, "line %u: %s", o->previous->number,
-                                 rts_text_quote(o->ctx, rts_str_head(passage->text, LONGEST_QUOTE)));
+                                 rts_paste_quote(o->ctx, rts_str_head(passage->text, LONGEST_QUOTE)));
     }
     return seen;
 }
@@ -106,7 +106,7 @@ static const char *capture(rts_ctx *ctx, rts_str text, const char *glob)
         word = rts_str_head(rts_str_last(word, "/\\:"), sizeof name - 1);
         memcpy(name, word.at, word.n);
         if (rts_glob(glob, name))
-            return rts_text_quote(ctx, word);
+            return rts_paste_quote(ctx, word);
     }
     return NULL;
 }
@@ -223,7 +223,8 @@ static bool read_line(void *data, rts_observer *o)
     const rts_line *line = o->line;
     rts_str error = line->message || line->is_frame ? line->error : quoted_error(line->text);
     if (error.n)
-        rts_observe(o, RTS_SUBJECT_ERROR, line->error.n ? RTS_LOG_LINE : RTS_MENTION, rts_text_quote(o->ctx, error), "")
+        rts_observe(o, RTS_SUBJECT_ERROR, line->error.n ? RTS_LOG_LINE : RTS_MENTION, rts_paste_quote(o->ctx, error),
+                    "")
             ->cleared_by = RTS_CLEARED_BY_INSTALL;
     if (error.n)
         state->traceback = NULL;

@@ -27,7 +27,7 @@ static bool observe_kernel(rts_observer *o, rts_strength strength, rts_str relea
     /* A release that was shortened to its numbers may have lost the word. */
     if (wsl || (strength != RTS_MENTION && rts_str_has(release, "-")))
         rts_observe_value(o, RTS_SUBJECT_WSL, strength, wsl ? "yes" : "no");
-    rts_observe_value(o, RTS_SUBJECT_KERNEL, strength, rts_text_quote(o->ctx, release));
+    rts_observe_value(o, RTS_SUBJECT_KERNEL, strength, rts_paste_quote(o->ctx, release));
     return true;
 }
 

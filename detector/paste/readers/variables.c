@@ -30,8 +30,10 @@ static void assign(rts_observer *o, rts_strength strength, const char *name, con
 {
     if (value && is_path_variable(name))
         value = rts_foreign_rocm(o->ctx, value);
-    rts_observation *seen =
-        rts_observe(o, RTS_SUBJECT_VARIABLE, strength, name, value ? rts_text_quote(o->ctx, rts_s(value)) : NULL);
+    /* A space at the end voids an override. */
+    if (value)
+        value = rts_fmt(o->ctx, "%s%s", rts_paste_quote(o->ctx, rts_s(value)), rts_ends(value, " ") ? " " : "");
+    rts_observation *seen = rts_observe(o, RTS_SUBJECT_VARIABLE, strength, name, value);
     if (value && o->line->is_command && rts_starts(name, "HSA_OVERRIDE_GFX_VERSION"))
         seen->cleared_by = RTS_CLEARED_BY_OVERRIDE;
 }

@@ -81,7 +81,7 @@ static bool read_hardware_id(windows_state *state, rts_observer *o)
     read_state(gpu, o->line->text);
     if (state->name.n && !gpu->name && o->line->number - state->line < NEAR_LINES) {
         read_state(gpu, state->name);
-        gpu->name = gpu->state ? NULL : rts_text_quote(o->ctx, state->name);
+        gpu->name = gpu->state ? NULL : rts_paste_quote(o->ctx, state->name);
     }
     state->name.n = 0;
     state->last = gpu;
