@@ -63,7 +63,7 @@ add_custom_command(OUTPUT script_data.c DEPENDS ${scripts} cmake/embed_scripts.c
 
 # The pure folders open no file, read no variable, start no process and make no request.
 file(GLOB_RECURSE pure_sources CONFIGURE_DEPENDS core/base/*.c core/packaging/*.c core/model/*.c detector/gpu/*.c
-     detector/paste/*.c resolver/rules/*.c doctor/*.c plugins/formats/*.c)
+     detector/binary/*.c detector/paste/*.c resolver/rules/*.c doctor/*.c plugins/formats/*.c)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.c detector/*.c resolver/*.c environment/*.c plugins/*.c
      api/*.c)
 list(REMOVE_ITEM library_sources ${pure_sources})

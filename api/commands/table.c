@@ -1,5 +1,6 @@
 /* The table of commands. The web page has only those that need no installer and no probe. */
 #include "api/commands/commands.h"
+#include "api/commands/inspect.h"
 
 static const rts_command_entry commands[] = {
     {"select", RTS_SELECT, RTS_TAKES_REQUIREMENTS, rts_run_select},
@@ -11,6 +12,7 @@ static const rts_command_entry commands[] = {
     {"install", RTS_INSTALL, RTS_TAKES_REQUIREMENTS, rts_run_install},
     {"download", RTS_DOWNLOAD, RTS_TAKES_FOLDER_AND_REQUIREMENTS, rts_run_download},
     {"report", RTS_REPORT, RTS_TAKES_NOTHING, rts_run_report},
+    {"inspect", RTS_INSPECT, RTS_TAKES_WORDS, rts_run_inspect},
     {"pip", RTS_INSTALL, RTS_TAKES_INSTALLER_ARGUMENTS, rts_run_pip},
     {"uv", RTS_INSTALL, RTS_TAKES_INSTALLER_ARGUMENTS, rts_run_uv},
 #endif

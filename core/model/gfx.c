@@ -1,5 +1,6 @@
 /* The grammar of target names: a decimal major version, then one hex digit each for minor and stepping. */
 #include "core/model/gfx.h"
+#include "core/model/catalog.h"
 
 rts_str rts_gfx_take(rts_str *s)
 {
@@ -17,6 +18,16 @@ const char *rts_gfx_parse(rts_ctx *ctx, rts_str text)
     text = rts_str_trim(text);
     rts_str name = rts_gfx_take(&text);
     return name.n && (!text.n || *text.at == ':' || rts_str_iis(text, "-strict")) ? rts_dup_lower(ctx, name) : NULL;
+}
+
+bool rts_gfx_serves(rts_ctx *ctx, const char *built, const char *gfx)
+{
+    rts_str rest = rts_s(built), target = rts_str_cut(&rest, ':');
+    if (rts_str_is(target, gfx) || rts_str_is(target, "amdgcnspirv"))
+        return true;
+    /* The names of kernel files may have underscores for the dashes. */
+    return rts_str_has(target, "generic") &&
+           rts_eq(rts_replace(ctx, rts_dup(ctx, target), "_", "-"), rts_json_str(rts_target(ctx, gfx), "generic"));
 }
 
 bool rts_gfx_covers(const char *built, const char *gfx)

@@ -2,6 +2,7 @@
 #ifndef RTS_RESULT_H
 #define RTS_RESULT_H
 
+#include "core/model/library.h"
 #include "core/model/plan.h"
 
 typedef enum {
@@ -12,7 +13,8 @@ typedef enum {
     RTS_DOWNLOAD,
     RTS_DOCTOR,
     RTS_REPORT,
-    RTS_EXPLAIN
+    RTS_EXPLAIN,
+    RTS_INSPECT
 } rts_command;
 
 typedef struct rts_result {
@@ -29,6 +31,9 @@ typedef struct rts_result {
     rts_strings repair;   /* the doctor's commands */
     const char *ask;      /* the command whose output the doctor lacks */
     const char *document; /* a report; or what to explain: finding codes, separated by spaces, or a package */
+
+    rts_native_packages inspected;
+    const rts_native_package *compared_torch; /* what their symbols were compared with, or NULL */
 
     /* `doctor` with several files has a result for each. */
     RTS_LIST(const struct rts_result *) cases;

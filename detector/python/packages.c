@@ -2,6 +2,7 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/url.h"
+#include "core/model/library.h"
 #include "core/model/package.h"
 #include "core/os/os.h"
 #include "detector/python/python.h"
@@ -128,20 +129,15 @@ static void read_origin(rts_ctx *ctx, rts_installed_package *package)
         package->wheel->rocm = rts_rocm_of_url(ctx, url);
 }
 
-/* Lines such as `hip: Optional[str] = '7.15.26333'`. */
 static void read_torch_build(rts_ctx *ctx, rts_machine *machine, const char *site)
 {
-    rts_str rest = rts_s(read_text(ctx, site, "torch/version.py", RTS_MAX_METADATA));
-    for (rts_str line; rts_str_line(&rest, &line);) {
-        rts_str value = rts_str_trim(rts_str_last(line, "=")), whole = line, name = rts_str_take(&line, rts_is_alpha);
-        if (!line.n || !rts_is_one_of(*line.at, " :="))
-            continue;
-        if (rts_str_is(name, "cuda"))
-            machine->torch_has_cuda = rts_tristate_of(!rts_str_is(value, "None"));
-        if (rts_str_is(name, "hip")) {
-            machine->torch_has_hip = rts_tristate_of(!rts_str_is(value, "None"));
-            machine->torch_evidence = rts_fmt(ctx, "torch/version.py: %s", rts_text_quote(ctx, whole));
-        }
+    const char *text = read_text(ctx, site, "torch/version.py", RTS_MAX_METADATA);
+    rts_str cuda, hip, hip_line = rts_version_file_line(text, "hip", &hip);
+    if (rts_version_file_line(text, "cuda", &cuda).n)
+        machine->torch_has_cuda = rts_tristate_of(cuda.n);
+    if (hip_line.n) {
+        machine->torch_has_hip = rts_tristate_of(hip.n);
+        machine->torch_evidence = rts_fmt(ctx, "torch/version.py: %s", rts_text_quote(ctx, hip_line));
     }
 }
 

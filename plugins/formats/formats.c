@@ -96,6 +96,9 @@ void rts_format_check(rts_ctx *ctx, const rts_format *format, const rts_result *
         rts_fail(ctx, status, "format-unavailable", hint, "cannot print %s: %s", format->name, obstacle);
     if (ctx->status || !plan)
         return;
+    /* Only what goes straight to an installer keeps a login; text shows it as "***". */
+    if (rts_word_in_list(rts_s(format->name), "json uv pdm poetry pixi pylock cmake"))
+        rts_note_dropped_login(ctx, plan);
     for (size_t i = 0; !format->carries_env && i < plan->env.n; i++)
         rts_finding_add(ctx, RTS_WARNING, "env-needed", NULL,
                         "this format cannot say so, but the set must run with %s=%s", plan->env.at[i].name,

@@ -5,14 +5,14 @@ import re
 from conftest import ROOT
 
 PURE = ROOT / "build/tests/pure"
-# Memory, strings, sorting and the jump on a lack of memory; printf is the driver's own.
+# JSON, unpacking, memory, strings, sorting and the jump on a lack of memory; printf is the driver's own.
 ALLOWED = re.compile(
-    r"cJSON_\w+|(mem|str)[a-z]+|bcmp|malloc|calloc|realloc|free|qsort|bsearch|abs|v?snprintf|printf|setjmp|longjmp"
+    r"(cJSON_|ZSTD_|inflate)\w*|(mem|str)[a-z]+|bcmp|malloc|calloc|realloc|free|qsort|bsearch|abs|v?snprintf|printf|setjmp|longjmp"
     r"|stack_chk_fail|libc_start_main"
 )
 
 
-def test_they_run_with_cjson_alone(shell):
+def test_they_run_without_libcurl(shell):
     assert int(shell.command(PURE).out) == len(list(ROOT.glob("catalog/*.json")))
 
 
