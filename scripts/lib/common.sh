@@ -77,6 +77,14 @@ need_python_tools() {
     PATH=$venv/bin:$PATH
 }
 
+# need_wheel NAME==VERSION PLATFORM: a real wheel of the default index, in $tools/wheels. It needs the Python tools.
+need_wheel() {
+    local stem=${1//-/_}
+    compgen -G "$tools/wheels/${stem/==/-}-*$2*.whl" >/dev/null ||
+        quietly python -m pip download --no-deps --only-binary :all: --python-version 3.12 --platform "$2" \
+            -d "$tools/wheels" "$1"
+}
+
 # need_conda NAME ARGUMENT...: an environment from conda-forge in $tools/NAME.
 need_conda() {
     local prefix=$tools/$1
