@@ -11,6 +11,7 @@ enum {
     SMALL_FILE = 1 << 20, /* one that may arrive whole when a part was asked for */
     ALL_BODIES = 2 * RTS_MAX_PAGE,
     LONGEST_URL = 8192,
+    LONG_ABSENCE = 1000, /* milliseconds */
 };
 
 typedef struct transfer {
@@ -21,6 +22,8 @@ typedef struct transfer {
 
     CURL *easy; /* NULL while it waits for its turn */
     struct curl_slist *headers;
+    uint64_t last_heard; /* when it was launched, or bytes last arrived */
+    bool answered;
     char *body;
     size_t n, room;
     rts_ending hung_up; /* why we did, or RTS_END_COMPLETE */
@@ -32,7 +35,8 @@ struct rts_http {
     CURLM *multi;
     transfer *transfers, *finishing, *spare;
     rts_cleanup *cleanup;
-    size_t buffered; /* by all bodies together */
+    size_t buffered;                /* by all bodies together */
+    uint64_t last_answer, last_run; /* when a response last began, and when libcurl last ran */
 };
 
 static void drop_handle(transfer *t)
@@ -92,6 +96,8 @@ static size_t on_header(char *bytes, size_t size, size_t count, void *data)
     rts_str value = {bytes, size * count}, key = rts_str_cut(&value, ':');
     uint64_t total;
     value = rts_str_trim(value);
+    t->answered = true;
+    t->http->last_answer = t->last_heard = rts_os_milliseconds();
     if (rts_str_iis(key, "ETag")) {
         request->new_etag = copy_value(t->etag, sizeof t->etag, value);
     } else if (rts_str_iis(key, "Last-Modified")) {
@@ -173,6 +179,7 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *data)
 {
     transfer *t = data;
     size_t n = size * count;
+    t->last_heard = rts_os_milliseconds();
     curl_easy_getinfo(t->easy, CURLINFO_RESPONSE_CODE, &t->request->status);
     /* A short error page is read to its end, which keeps the connection open. */
     if (t->request->status != 200 && t->request->status != 206)
@@ -210,6 +217,7 @@ static void launch(rts_net *net, transfer *t)
     rts_ctx *ctx = net->ctx;
     rts_request *request = t->request;
     *t = (transfer){.next = t->next, .http = t->http, .request = request, .tries = t->tries, .easy = curl_easy_init()};
+    t->last_heard = rts_os_milliseconds();
     t->tries.cert = net->cert;
     request->status = 0;
     request->new_etag = request->last_modified = NULL;
@@ -338,6 +346,23 @@ static bool end_transfer(rts_net *net, transfer *t, CURLcode code)
     return ended;
 }
 
+/* A small mirror answers one request at a time. While it answers our others, one without an answer is only queued.
+ * Time in which we did not run libcurl does not count either. True if a request has ended. */
+static bool end_stalled(rts_net *net)
+{
+    struct rts_http *http = net->http;
+    uint64_t now = rts_os_milliseconds(), away = now - http->last_run > LONG_ABSENCE ? now - http->last_run : 0;
+    transfer *stalled = NULL;
+    http->last_run = now;
+    for (transfer *t = http->transfers; t; t = t->next) {
+        if (!t->answered && !t->request->receive && t->last_heard < http->last_answer)
+            t->last_heard = http->last_answer;
+        t->last_heard = t->last_heard + away < now ? t->last_heard + away : now;
+        stalled = !stalled && t->easy && now - t->last_heard >= net->timeout ? t : stalled;
+    }
+    return stalled && end_transfer(net, stalled, CURLE_OPERATION_TIMEDOUT);
+}
+
 /* Returns when to come back: at once if a transfer was launched, else when one is due, at the latest `until`. */
 static uint64_t launch_due(rts_net *net, uint64_t until)
 {
@@ -372,6 +397,7 @@ bool rts_http_wait(rts_net *net, unsigned milliseconds)
             curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &owner);
             ended |= end_transfer(net, (transfer *)(void *)owner, message->data.result);
         }
+        ended |= end_stalled(net);
         uint64_t wake = launch_due(net, until), now = rts_os_milliseconds();
         if (ended || now >= until)
             return true;

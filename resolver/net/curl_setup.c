@@ -125,6 +125,4 @@ void rts_curl_configure(const rts_net *net, CURL *easy, const char *url)
     set_proxy(net, easy, url);
     set_login(net, easy, url);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)net->timeout);
-    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)(net->timeout + 999) / 1000);
 }

@@ -80,8 +80,8 @@ typedef struct {
     const char *cache_folder;
     bool cache_written;
     struct rts_http *http;
-    unsigned started, finished;            /* requests to servers, for showing progress */
-    uint64_t first_started, last_answered; /* by rts_os_milliseconds() */
+    unsigned started, finished; /* requests to servers, for showing progress */
+    uint64_t first_started;
 
     /* What resolver/index keeps during a run. */
     rts_map pages, remotes, local_copies;

@@ -98,20 +98,14 @@ rts_state rts_exchange_judge(rts_net *net, rts_request *request, const rts_excha
 {
     rts_ctx *ctx = net->ctx;
     /* What became of an error page's body does not matter. */
-    if (exchange->ending == RTS_END_COMPLETE || request->status >= 300) {
-        net->last_answered = rts_os_milliseconds();
+    if (exchange->ending == RTS_END_COMPLETE || request->status >= 300)
         return judge_status(net, request, exchange, tries);
-    }
     const char *error = rts_text_quote(ctx, rts_s(exchange->error));
     switch (exchange->ending) {
     case RTS_END_CUT_OFF:
         return retry(ctx, request, exchange, tries, rts_fmt(ctx, "the transfer was cut off (%s)", error));
     case RTS_END_STALLED:
-        error = rts_fmt(ctx, "nothing arrived for %u s", (net->timeout + 999) / 1000);
-        /* A small mirror answers one request at a time. While it is answering our others, this one is only queued. */
-        if (!request->receive && rts_os_milliseconds() - net->last_answered < net->timeout / 2)
-            return retry(ctx, request, exchange, tries, error);
-        return fail_for_now(request, error);
+        return fail_for_now(request, rts_fmt(ctx, "nothing arrived for %u s", (net->timeout + 999) / 1000));
     case RTS_END_UNREACHABLE:
         return fail_for_now(request, error);
     case RTS_END_UNTRUSTED:
