@@ -4,27 +4,6 @@
 #include <ctype.h>
 #include <string.h>
 
-const cli_command cli_commands[] = {
-    {"select", "[APP...]", "choose the set and print how to install it (the default)", false},
-    {"install", "[APP...]", "install applications with the GPU packages that they need, or the set alone", false},
-    {"pip", "ARG...", "run pip; what it installs gets the set, if it needs one", true},
-    {"pip3", "ARG...", "the same", true},
-    {"python", "-m pip ARG...", "the same, for that Python", true},
-    {"uv", "ARG...", "run uv; what it installs gets the set, if it needs one", true},
-    {"uvx", "ARG...", "the same", true},
-    {"run", "-- COMMAND...", "run a launcher; its pip and uv installs get the set", true},
-    {"undo", NULL, "put back what our last change replaced", false},
-    {"clean", NULL, "empty our cache and the environment's saved files", false},
-    {"download", "DIR [APP...]", "fetch the set, applications and their dependencies for an offline machine", false},
-    {"detect", NULL, "list the GPUs, with target, family and the evidence", false},
-    {"list", NULL, "show the complete sets that this GPU can have, by Python version", false},
-    {"doctor", "[FILE...]", "diagnose this environment, or reports and pasted text (- is standard input)", false},
-    {"inspect", "FILE...", "say which GPUs the libraries of wheels or folders have code for", false},
-    {"report", NULL, "describe this machine in JSON that is safe to post", false},
-    {"explain", "[TEXT]", "print what is known of a finding's code, a package or an error message", false},
-    {NULL, NULL, NULL, false},
-};
-
 typedef struct {
     cli_request *request;
     const rts_option_info *used[128];
@@ -39,14 +18,6 @@ bool cli_among(const char *word, const char *words)
         if ((at == words || at[-1] == ' ') && (!at[n] || at[n] == ' '))
             return true;
     return false;
-}
-
-const cli_command *cli_command_named(const char *name)
-{
-    const cli_command *command = cli_commands;
-    while (command->name && strcmp(command->name, name) != 0)
-        command++;
-    return command->name ? command : NULL;
 }
 
 const char *cli_program_name(const char *path, char name[CLI_NAME_SIZE])

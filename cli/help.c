@@ -1,34 +1,28 @@
-/* --help, the man page and the shells' completions, all from the tables of commands and options. */
+/* --help: a page for the program, and one for each command. */
 #include "cli.h"
 
 #include <string.h>
 
-#define PROGRAM "rocm-torch-select"
-#define SUMMARY "install applications with the PyTorch that runs on this AMD GPU"
-#define EXITS                                                                                                          \
-    "0 done; 1 doctor found an error; 2 bad usage or input; 3 no AMD GPU; 4 no set fits; 5 an index could not be "     \
-    "read; 6 the installer or a write failed; 7 out of memory; 130 cancelled."
-#define ARGUMENTS                                                                                                      \
-    "APP is a requirement as pip takes it: a name, with or without extras and versions, a folder or a URL. With pip "  \
-    "and uv, our options go before that word, and all after it is the installer's."
-#define VARIABLES                                                                                                      \
-    "ROCM_TORCH_SELECT_MIRROR stands for --mirror, and likewise _INDEX_URL, _CHANNEL, _CERT, _CATALOG, _OFFLINE, "     \
-    "_TIMEOUT, _GPU, _BACKEND and _VENV. Flags win."
-#define EACH_OPTION(o) for (size_t o##_at = 0; ((o) = rts_option(o##_at)) && (o)->help; o##_at++)
+enum { WIDTH = 79, INDENT = 24 };
 
-const char cli_examples[] = "  " PROGRAM " pip install unsloth      pip, with the set that unsloth needs\n"
-                            "  " PROGRAM " uv add whisperx          the same in a uv project\n"
-                            "  " PROGRAM " install -r requirements.txt --venv .venv --backend auto\n"
-                            "  " PROGRAM "                          print the pip line for this machine\n"
-                            "  " PROGRAM " --gpu \"RX 9070 XT\" --python 3.12 --platform windows\n"
-                            "  " PROGRAM " --channel nightly --torch 2.14 --format requirements\n"
-                            "  " PROGRAM " doctor issue.txt         diagnose what a user pasted\n";
+static const char overview_examples[] = "  " CLI_PROGRAM " install --venv .venv     PyTorch, in a new environment\n"
+                                        "  " CLI_PROGRAM " pip install unsloth      pip, with the torch that fits\n"
+                                        "  " CLI_PROGRAM " run -- ./webui.sh        a launcher that installs torch\n"
+                                        "  " CLI_PROGRAM " doctor                   why is the GPU not used?\n";
 
-static void put_wrapped(const char *text, int column, int indent)
+static const char overview_options[] = "  --python PYTHON       the environment, if not the active one\n"
+                                       "  --gpu GPU             a name or a target, in place of detection\n"
+                                       "  --torch SPEC          a series such as 2.9, or a specifier\n"
+                                       "  --channel A,B         where builds come from, such as nightly\n"
+                                       "  --dry-run             say what would be done, and change nothing\n"
+                                       "  -q, -v                say less, or more\n"
+                                       "  --version             print the version\n";
+
+static void put_wrapped(const char *text, int indent)
 {
-    while (*text) {
+    for (int column = indent; *text;) {
         int n = (int)strcspn(text, " ");
-        if (column + n >= 80 && column > indent) {
+        if (column + n >= WIDTH && column > indent) {
             printf("\n%*s", indent, "");
             column = indent;
         }
@@ -38,155 +32,79 @@ static void put_wrapped(const char *text, int column, int indent)
     putchar('\n');
 }
 
-static void put_row(const char *prefix, const char *name, const char *argument, const char *help)
+static void put_row(const char *name, const char *argument, const char *help)
 {
-    enum { INDENT = 26 };
-    int width = printf("  %s%s %s", prefix, name, argument ? argument : "");
-    printf("%*s", width < INDENT ? INDENT - width : 1, "");
-    put_wrapped(help, INDENT, INDENT);
+    int width = printf("  %s%s%s", name, argument ? " " : "", argument ? argument : "");
+    if (width < INDENT)
+        printf("%*s", INDENT - width, "");
+    else
+        printf("\n%*s", INDENT, "");
+    put_wrapped(help, INDENT);
 }
 
-static const char *prefix_of(const rts_option_info *option)
+static void put_overview(void)
 {
-    return !strcmp(option->name, "requirement") ? "-r, --" : !strcmp(option->name, "editable") ? "-e, --" : "--";
+    printf(CLI_PROGRAM ": " CLI_SUMMARY "\n\nUsage: " CLI_PROGRAM
+                       " [OPTION...] [COMMAND]\n\nExamples:\n%s\nCommands:\n",
+           overview_examples);
+    for (const cli_command *each = cli_commands; each->name; each++)
+        if (!each->same_as)
+            put_row(each->name, each->argument, each->summary);
+    put_row("generate", "WHAT", "print man, or completions: bash, zsh or powershell");
+    printf("\nCommon options:\n%s\n`" CLI_PROGRAM " help COMMAND` gives its examples and all its options.\n",
+           overview_options);
+}
+
+static void put_options(const cli_option_group *group, const char *command)
+{
+    const rts_option_info *option;
+    bool has_title = false;
+    EACH_OPTION (option) {
+        char names[CLI_NAME_SIZE];
+        if (!cli_group_has(group, option) || !cli_among(command, option->commands))
+            continue;
+        if (!has_title)
+            printf("\n%s:\n", group->title);
+        has_title = true;
+        put_row(cli_option_names(option, names), option->argument, option->help);
+    }
+}
+
+static void put_command(const cli_command *command)
+{
+    const char *gap = command->argument ? " " : "", *argument = command->argument ? command->argument : "";
+    bool passes_arguments = cli_among(command->name, "select install download doctor");
+    printf(command->is_installer ? "Usage: " CLI_PROGRAM " [OPTION...] %s%s%s%s\n\n"
+                                 : "Usage: " CLI_PROGRAM " %s%s%s [OPTION...]%s\n\n",
+           command->name, gap, argument, passes_arguments ? " [-- ARG...]" : "");
+    put_wrapped(command->about, 0);
+    if (passes_arguments)
+        printf("Each ARG after -- goes to the installer.\n");
+    printf("\nExamples:\n");
+    cli_example each;
+    for (const char *rest = command->examples; cli_next_example(&rest, &each);)
+        printf("  " CLI_PROGRAM " %.*s\n      %.*s\n", each.words_length, each.words, each.purpose_length,
+               each.purpose);
+    for (const cli_option_group *group = cli_option_groups; group->title; group++)
+        put_options(group, cli_options_of(command));
+    putchar('\n');
+    put_wrapped(CLI_VARIABLES, 0);
+    putchar('\n');
+    put_wrapped("Exit codes: " CLI_EXITS, 0);
 }
 
 void cli_help(const cli_command *command)
 {
-    const rts_option_info *option;
-    if (command && command->is_installer) {
-        printf("Usage: " PROGRAM " [OPTION...] %s %s\n\nThis will %s.\n", command->name, command->argument,
-               command->help);
-    } else if (command) {
-        printf("Usage: " PROGRAM " %s%s%s [OPTION...]\n\nThis will %s.\n", command->name, command->argument ? " " : "",
-               command->argument ? command->argument : "", command->help);
-    } else {
-        printf(PROGRAM ": " SUMMARY "\n\nUsage: " PROGRAM " [COMMAND] [OPTION...]\n\nExamples:\n%s\nCommands:\n",
-               cli_examples);
-        for (const cli_command *each = cli_commands; each->name; each++)
-            put_row("", each->name, each->argument, each->help);
-        put_row("", "generate", "WHAT", "print the man page (man), or completions (bash, zsh, powershell)");
-    }
-    printf("\nOptions:\n");
-    EACH_OPTION (option)
-        if (!command || cli_among(cli_options_of(command), option->commands))
-            put_row(prefix_of(option), option->name, option->argument, option->help);
-    if (!command || cli_among(command->name, "select install download doctor"))
-        put_row("--", "", "ARGUMENT...", "pass the rest to the installer");
-    put_row("--", "help, --version", NULL, "");
-    putchar('\n');
-    put_wrapped(ARGUMENTS, 0, 0);
-    putchar('\n');
-    put_wrapped(VARIABLES, 0, 0);
-    putchar('\n');
-    put_wrapped("Exit codes: " EXITS, 0, 0);
+    if (command)
+        put_command(command->same_as ? cli_command_named(command->same_as) : command);
+    else
+        put_overview();
 }
 
-static void put_roff(const char *text)
+const char *cli_option_names(const rts_option_info *option, char names[CLI_NAME_SIZE])
 {
-    for (; *text; text++)
-        printf(*text == '-' ? "\\-" : *text == '\\' ? "\\e" : "%c", *text);
-}
-
-static void put_man_item(const char *prefix, const char *name, const char *argument, const char *help)
-{
-    printf(".TP\n\\fB");
-    put_roff(prefix);
-    put_roff(name);
-    printf("\\fR \\fI%s\\fR\n\\&", argument ? argument : "");
-    put_roff(help);
-    putchar('\n');
-}
-
-static void generate_man(void)
-{
-    const rts_option_info *option;
-    printf(".TH ROCM-TORCH-SELECT 1 \"\" \"" PROGRAM " %s\"\n.SH NAME\n" PROGRAM " \\- " SUMMARY
-           "\n.SH SYNOPSIS\n.B " PROGRAM "\n[\\fICOMMAND\\fR] [\\fIAPP\\fR...] [\\fIOPTION\\fR...] [\\-\\- "
-           "\\fIINSTALLER ARGUMENT\\fR...]\n.br\n.B " PROGRAM
-           "\n[\\fIOPTION\\fR...] \\fBpip\\fR|\\fBuv\\fR \\fIINSTALLER ARGUMENT\\fR...\n.SH COMMANDS\n",
-           rts_version_string());
-    for (const cli_command *each = cli_commands; each->name; each++)
-        put_man_item("", each->name, each->argument, each->help);
-    printf(".PP\n");
-    put_roff(ARGUMENTS);
-    printf("\n.SH OPTIONS\n");
-    EACH_OPTION (option)
-        put_man_item(prefix_of(option), option->name, option->argument, option->help);
-    printf(".SH ENVIRONMENT\n");
-    put_roff(VARIABLES);
-    printf("\n.SH EXIT STATUS\n" EXITS "\n.SH EXAMPLES\n.nf\n");
-    put_roff(cli_examples);
-    printf(".fi\n");
-}
-
-static void put_words(void)
-{
-    const rts_option_info *option;
-    for (const cli_command *each = cli_commands; each->name; each++)
-        printf("%s ", each->name);
-    EACH_OPTION (option)
-        printf("--%s ", option->name);
-    printf("--help --version");
-}
-
-static void generate_bash(void)
-{
-    const rts_option_info *option;
-    printf("_rocm_torch_select() {\n    local words\n    case $3 in\n");
-    EACH_OPTION (option)
-        if (option->argument)
-            printf("    --%s) words='%s' ;;\n", option->name, option->choices ? option->choices : "");
-    printf("    *) words='");
-    put_words();
-    printf("' ;;\n    esac\n    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$2\")\n}\ncomplete -o default -F "
-           "_rocm_torch_select " PROGRAM "\n");
-}
-
-static void generate_zsh(void)
-{
-    const rts_option_info *option;
-    printf("#compdef " PROGRAM "\n_arguments \\\n");
-    EACH_OPTION (option) {
-        printf("    \"*--%s%s[%s]", option->name, option->argument ? "=" : "", option->help);
-        if (option->argument)
-            printf(option->choices ? ":%s:(%s)" : ":%s:%s", option->name, option->choices ? option->choices : "_files");
-        printf("\" \\\n");
-    }
-    printf("    '--help' '--version' '1:command:(");
-    for (const cli_command *each = cli_commands; each->name; each++)
-        printf("%s%s", each == cli_commands ? "" : " ", each->name);
-    printf(")' '*:file:_files'\n");
-}
-
-static void generate_powershell(void)
-{
-    const rts_option_info *option;
-    printf("Register-ArgumentCompleter -Native -CommandName " PROGRAM
-           " -ScriptBlock {\n    param($word, $command, $position)\n"
-           "    $previous = \"$($command.CommandElements | Where-Object { $_.Extent.EndOffset -lt $position } | "
-           "Select-Object -Last 1)\"\n"
-           "    $words = switch ($previous) {\n");
-    EACH_OPTION (option)
-        if (option->argument)
-            printf("        '--%s' { '%s' }\n", option->name, option->choices ? option->choices : "");
-    printf("        default { '");
-    put_words();
-    printf("' }\n    }\n    $words.Split(' ') | Where-Object { $_ -and $_.StartsWith($word) }\n}\n");
-}
-
-bool cli_generate(const char *what)
-{
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } generators[] = {
-        {"man", generate_man}, {"bash", generate_bash}, {"zsh", generate_zsh}, {"powershell", generate_powershell}};
-    for (size_t i = 0; i < sizeof generators / sizeof *generators; i++) {
-        if (!strcmp(what, generators[i].name)) {
-            generators[i].run();
-            return true;
-        }
-    }
-    return false;
+    char letter = cli_letter_of(option);
+    int n = letter ? snprintf(names, CLI_NAME_SIZE, "-%c, ", letter) : 0;
+    (void)snprintf(names + n, (size_t)(CLI_NAME_SIZE - n), "--%s", option->name);
+    return names;
 }

@@ -72,7 +72,7 @@ static int obey(cli_request *request, int count, char **arguments)
     if (*request->error)
         return show(request, rts_usage_error(ctx, request->error));
     cli_attach(ctx, request->quiet);
-    const cli_command *command = request->command ? request->command : cli_commands;
+    const cli_command *command = request->command ? request->command : cli_command_named("select");
     return show(request, rts_execute(ctx, command->name, request->argument_count, request->arguments));
 }
 

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -21,6 +22,12 @@ static void on_closed_pipe(int number) { (void)number; }
 bool cli_is_terminal(FILE *stream) { return isatty(fileno(stream)); }
 
 bool cli_takes_escapes(FILE *stream) { return stream; }
+
+int cli_columns(FILE *stream)
+{
+    struct winsize size = {0};
+    return !ioctl(fileno(stream), TIOCGWINSZ, &size) && size.ws_col ? size.ws_col : 80;
+}
 
 void cli_write(FILE *stream, const char *text, size_t size) { (void)fwrite(text, 1, size, stream); }
 

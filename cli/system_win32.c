@@ -26,6 +26,12 @@ bool cli_takes_escapes(FILE *stream)
            SetConsoleMode(handle_of(stream), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
 }
 
+int cli_columns(FILE *stream)
+{
+    CONSOLE_SCREEN_BUFFER_INFO screen;
+    return GetConsoleScreenBufferInfo(handle_of(stream), &screen) && screen.dwSize.X > 0 ? screen.dwSize.X : 80;
+}
+
 /* A console takes wide text whatever its code page; a pipe or a file gets UTF-8. */
 void cli_write(FILE *stream, const char *text, size_t size)
 {

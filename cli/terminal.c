@@ -1,10 +1,8 @@
-/* What a person at a terminal gets: colour, progress and a question. */
+/* What a person at a terminal gets: colour, lines that fit, and a question. */
 #include "cli.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static bool progress_shown;
 
 static void put(FILE *stream, const char *text) { cli_write(stream, text, strlen(text)); }
 
@@ -14,33 +12,86 @@ static bool is_live(FILE *stream)
     return cli_is_terminal(stream) && !(term && !strcmp(term, "dumb")) && cli_takes_escapes(stream);
 }
 
-static void clear_progress(void)
+static bool begins(const char *text, const char *prefix) { return !strncmp(text, prefix, strlen(prefix)); }
+
+/* A command is there to be copied, so it is left to the terminal, whose own line breaks do not get copied. */
+static bool is_command(const char *text)
 {
-    if (progress_shown)
-        put(stderr, "\r\x1b[K");
-    progress_shown = false;
+    char word[CLI_NAME_SIZE], name[CLI_NAME_SIZE];
+    (void)snprintf(word, sizeof word, "%.*s", (int)strcspn(text, " \n"), text);
+    return begins(text, "$env:") || begins(cli_program_name(word, name), "python3") ||
+           cli_among(name, CLI_PROGRAM " pip uv python py conda sudo export set unset alias source reg cmd docker wsl");
+}
+
+/* The length of the text that must stay on one line: a word, a `quotation` with what clings to it, or a command. */
+static size_t unbroken_length(const char *text, bool after_colon)
+{
+    size_t line = strcspn(text, "\n"), n = 0;
+    if (after_colon && is_command(text))
+        return line;
+    for (bool quoted = false; n < line && (quoted || text[n] != ' '); n++)
+        quoted ^= text[n] == '`';
+    return n;
+}
+
+/* Writes the rest of a line, of which `column` characters are out, and breaks it between words. */
+static void put_wrapped(FILE *stream, const char *text, size_t column, const char *indent)
+{
+    enum { WIDEST = 100 };
+    size_t columns = (size_t)cli_columns(stream), width = columns < WIDEST ? columns : WIDEST;
+    for (bool after_colon = true, is_first = true; *text && *text != '\n'; is_first = false) {
+        size_t gap = strspn(text, " "), n = unbroken_length(text + gap, after_colon);
+        if (!is_first && column + gap + n >= width) {
+            put(stream, "\n");
+            put(stream, indent);
+            column = strlen(indent);
+            text += gap;
+            gap = 0;
+        }
+        cli_write(stream, text, gap + n);
+        column += gap + n;
+        text += gap + n;
+        after_colon = text[-1] == ':';
+    }
+    put(stream, *text ? "\n" : "");
+}
+
+typedef struct {
+    const char *text, *colour;
+    const char *indent; /* of the lines that continue it; NULL if its line is not to be broken */
+} label;
+
+static const label *label_of(const char *line)
+{
+    static const label labels[] = {{"error:", "1;31", "  "},     {"warning:", "1;33", "  "}, {"note:", "1;36", "  "},
+                                   {"hint:", "1;32", "      "},  {"GPU ", "1", NULL},        {"Python ", "1", NULL},
+                                   {"Build ", "1", "         "}, {"System ", "1", NULL}};
+    for (size_t i = 0; i < sizeof labels / sizeof *labels; i++)
+        if (begins(line, labels[i].text))
+            return &labels[i];
+    return NULL;
 }
 
 void cli_show(FILE *stream, const char *text)
 {
-    static const char *const labels[][2] = {{"error:", "1;31"}, {"warning:", "1;33"}, {"note:", "1;36"},
-                                            {"hint:", "1;32"},  {"GPU ", "1"},        {"Python ", "1"},
-                                            {"Build ", "1"},    {"System ", "1"}};
-    const char *no_colour = getenv("NO_COLOR");
-    bool colour = *text && !(no_colour && *no_colour) && is_live(stream);
-    clear_progress();
-    while (colour && *text) {
-        size_t n = strcspn(text, "\n"), plain = 0;
+    const char *no_colour = getenv("NO_COLOR"), *indent = NULL;
+    bool live = *text && is_live(stream), colour = !(no_colour && *no_colour);
+    cli_clear_progress();
+    while (live && *text) {
+        const label *found = label_of(text);
+        size_t n = strcspn(text, "\n"), shown = found ? strlen(found->text) : 0;
+        char coloured[32];
         n += text[n] == '\n';
-        for (size_t i = 0; !plain && i < sizeof labels / sizeof *labels; i++) {
-            if (strncmp(text, labels[i][0], strlen(labels[i][0])) != 0)
-                continue;
-            char coloured[32];
-            (void)snprintf(coloured, sizeof coloured, "\x1b[%sm%s\x1b[0m", labels[i][1], labels[i][0]);
-            put(stream, coloured);
-            plain = strlen(labels[i][0]);
+        indent = found ? found->indent : *text == ' ' ? indent : NULL;
+        if (found) {
+            (void)snprintf(coloured, sizeof coloured, "\x1b[%sm%s\x1b[0m", found->colour, found->text);
+            put(stream, colour ? coloured : found->text);
         }
-        cli_write(stream, text + plain, n - plain);
+        /* A line of evidence is a quotation. */
+        if (indent && !begins(text, "  | "))
+            put_wrapped(stream, text + shown, shown, indent);
+        else
+            cli_write(stream, text + shown, n - shown);
         text += n;
     }
     put(stream, text);
@@ -48,49 +99,27 @@ void cli_show(FILE *stream, const char *text)
 
 void cli_show_findings(const char *text, bool quiet)
 {
+    char *kept = quiet ? calloc(strlen(text) + 1, 1) : NULL, *end = kept;
     bool in_note = false;
-    while (quiet && *text) {
-        size_t n = strcspn(text, "\n");
-        n += text[n] == '\n';
-        if (*text != ' ' && strncmp(text, "hint:", strlen("hint:")) != 0)
-            in_note = !strncmp(text, "note:", strlen("note:"));
+    for (const char *line = text; kept && *line;) {
+        size_t n = strcspn(line, "\n");
+        n += line[n] == '\n';
+        if (*line != ' ' && !begins(line, "hint:"))
+            in_note = begins(line, "note:");
         if (!in_note)
-            cli_write(stderr, text, n);
-        text += n;
+            end = (char *)memcpy(end, line, n) + n;
+        line += n;
     }
-    cli_show(stderr, text);
+    cli_show(stderr, kept ? kept : text);
+    free(kept);
 }
 
 static void on_log(void *user, const char *line)
 {
     (void)user;
-    clear_progress();
+    cli_clear_progress();
     put(stderr, line);
     put(stderr, "\n");
-}
-
-static void on_progress(void *user, const char *what, uint64_t done, uint64_t total)
-{
-    enum { BAR = 16 };
-    static char last[160];
-    char line[sizeof last];
-    (void)user;
-    if (!what) {
-        clear_progress();
-        return;
-    }
-    int filled = total && done <= total ? (int)(done * BAR / total) : 0;
-    if (strncmp(what, "download", strlen("download")) != 0)
-        (void)snprintf(line, sizeof line, "\r%.50s: %llu of %llu requests\x1b[K", what, (unsigned long long)done,
-                       (unsigned long long)total);
-    else
-        (void)snprintf(line, sizeof line, "\r[%.*s%*s] %llu/%llu MB %.44s\x1b[K", filled, "################",
-                       BAR - filled, "", (unsigned long long)(done / 1000000), (unsigned long long)(total / 1000000),
-                       what + strlen("downloading "));
-    if (!progress_shown || strcmp(line, last) != 0)
-        put(stderr, line);
-    memcpy(last, line, sizeof last);
-    progress_shown = true;
 }
 
 static int on_confirm(void *user, const char *question)
@@ -121,5 +150,5 @@ void cli_attach(rts_ctx *ctx, bool quiet)
     rts_on_confirm(ctx, on_confirm, NULL);
     rts_on_cancel(ctx, on_cancel, NULL);
     if (!quiet && is_live(stderr))
-        rts_on_progress(ctx, on_progress, NULL);
+        rts_on_progress(ctx, cli_show_progress, NULL);
 }

@@ -143,8 +143,11 @@ static unsigned show_progress(const batch *all)
     }
     if (largest) {
         char what[200];
-        (void)snprintf(what, sizeof what, "downloading %s (%s%u of %u files left)", largest->wheel->name,
-                       received == total && total ? "checking; " : "", left, (unsigned)all->files.n);
+        int n = snprintf(what, sizeof what, "downloading %.100s", largest->wheel->name);
+        if (received == total && total)
+            (void)snprintf(what + n, sizeof what - (size_t)n, " (checking)");
+        else if (left > 1)
+            (void)snprintf(what + n, sizeof what - (size_t)n, " and %u more", left - 1);
         rts_progress(all->ctx, what, received, total);
     }
     return left;

@@ -10,13 +10,15 @@ import pytest
 from conftest import conda_tool
 from support.hosts import FAMILIES, STABLE
 from support.machines import GEFORCE, sysroot
+from support.wheels import ordinary, therock
 
 ASKED = "--gpu gfx1201 --python 3.12"
-COMMANDS = ("select", "detect", "list", "install", "pip", "uv", "download", "doctor", "report", "explain")
+COMMANDS = "install pip uv run undo clean select download list detect doctor inspect report explain".split()
 
 
-def options_of(shell):
-    return set(re.findall(r"^  (?:-[re], )?(--[a-z-]+)", shell.run("--help").out, re.M))
+def options_of(shell, commands=COMMANDS):
+    pages = "".join(shell.run(f"help {command}").out for command in commands)
+    return set(re.findall(r"^  (?:-\w, )?(--[a-z-]+)", pages, re.M))
 
 
 def run_into(shell, words, stdout, stderr=subprocess.PIPE, **env):
@@ -35,18 +37,46 @@ def on_terminal(shell, words, **env):
     return shown.decode()
 
 
-def test_help_has_examples_and_every_command(shell):
+def test_help_fits_a_screen_and_names_every_command(shell):
     done = shell.run("--help")
-    assert "Examples:" in done.out and "Exit codes:" in done.out and not done.err
+    assert len(done.out.splitlines()) <= 40 and max(map(len, done.out.splitlines())) < 80 and not done.err
     assert all(f"\n  {command} " in done.out for command in COMMANDS)
+    assert set(re.findall(r"--[a-z-]+", done.out)) - {"--version"} <= options_of(shell)
     assert shell.run("-h").out == shell.run("help").out == done.out
     assert re.fullmatch(r"rocm-torch-select \d+\.\d+\.\d+\n", shell.run("--version").out)
 
 
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_a_page_whose_examples_use_real_options(shell, command):
+    page = shell.run(f"help {command}").out
+    examples = re.findall(r"^  rocm-torch-select (.*)", page, re.M)
+    assert page.startswith("Usage: ") and max(map(len, page.splitlines())) < 80 and "Other options" not in page
+    assert examples and set(re.findall(r"--[a-z][a-z-]+", " ".join(examples))) <= options_of(shell, [command, "install"])
+
+
 def test_a_commands_help_has_its_own_options(shell):
-    assert "--no-guard" in shell.run("install --help").out
-    assert "--no-guard" not in shell.run("detect --help").out
+    assert "--no-guard" in options_of(shell, ["install"]) - options_of(shell, ["detect"])
     assert shell.run("help detect").out == shell.run("detect --help").out
+    assert shell.run("run --help").out == shell.run("help run").out
+    assert shell.run("help uvx").out == shell.run("help uv").out
+
+
+def test_findings_fit_the_terminal_and_a_command_stays_whole(shell):
+    words = "--gpu gfx1201 --python 3.8"
+    shown = on_terminal(shell, words, NO_COLOR="1").rstrip("\0")
+    piped = shell.run(words, status=4).err
+    assert max(map(len, piped.splitlines())) > 80 > max(map(len, shown.splitlines()))
+    assert shown.split() == piped.split() and re.search(r"`uv venv --python [\d.]+`", shown)
+
+
+@pytest.mark.slow
+def test_progress_gives_the_speed_and_the_time_left(shell, hosts):
+    files = therock("10.2.0", pythons=(12,))
+    next(each for each in files if each.name == "torch").filler = 3000
+    hosts.publish(STABLE, files + ordinary())
+    hosts.rate = 1_500_000
+    found = re.findall(r"\r(\[[# ]+\] \d/\d MB, ([\d.]+) MB/s, \d s left: torch)", on_terminal(shell, f"download d {ASKED}"))
+    assert found and all(0.3 < float(speed) < 2.5 for _, speed in found)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +100,9 @@ def test_a_commands_help_has_its_own_options(shell):
         (f"{ASKED} -- --no-deps", "takes nothing after --"),
         ("--helper /bin/true", "no option --helper"),
         ("install -c limits.txt", "no option -c"),
+        ("run", "needs a command"),
+        ("run --gpu gfx1201 -- true", "our options go before"),
+        ("python3 main.py", "-m pip"),
         ("generate fish", "man, bash, zsh or powershell"),
         ("generate", "man, bash, zsh or powershell"),
     ],
@@ -142,7 +175,7 @@ def test_output_that_is_lost_is_a_failure(shell, words):
 def test_the_man_page_has_every_command_and_option(shell):
     page = shell.run("generate man").out.replace("\\-", "-")
     assert page.startswith(".TH ") and all(f"\\fB{command}\\fR" in page for command in COMMANDS)
-    assert all(f"{option}\\fR" in page for option in options_of(shell) - {"--help"})
+    assert all(f"{option}\\fR" in page for option in options_of(shell))
 
 
 def test_bash_completes(shell):
