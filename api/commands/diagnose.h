@@ -8,6 +8,8 @@
 
 /* This machine, with its packages if there is a Python. */
 bool rts_job_observe_here(rts_job *job, bool need_python);
+/* Its last step, to repeat after a change: reads the native libraries of the installed packages. */
+void rts_job_observe_code(rts_job *job);
 /* The report or paste in the file `path`, or with NULL in job->text. */
 bool rts_job_observe_text(rts_job *job, const char *path);
 /* The files that the command was given, as arguments or with --machine. */

@@ -62,10 +62,12 @@ static void diagnose_one(rts_job *job)
         rts_repair repair = rts_job_find_repair(job, &diagnosis);
         for (size_t i = 0; i < repair.warnings.n; i++)
             rts_findings_append(job->ctx, &job->ctx->findings, repair.warnings.at[i]);
-        if (job->ctx->options.fix && rts_job_fix(job, &diagnosis, &repair))
+        if (job->ctx->options.fix && rts_job_fix(job, &diagnosis, &repair)) {
+            rts_job_observe_code(job);
             diagnosis = examine(job);
-        else
+        } else {
             rts_job_print_repair(job, &diagnosis, &repair);
+        }
     }
     conclude(job, &diagnosis);
 }

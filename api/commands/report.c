@@ -1,6 +1,7 @@
 /* report: describes a machine for a help desk. Also gathers the same facts for the doctor. */
 #include "core/model/report.h"
 #include "api/commands/diagnose.h"
+#include "api/commands/installed_code.h"
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/os/os.h"
@@ -10,6 +11,14 @@ static bool is_uv_projects(rts_ctx *ctx, const char *prefix)
 {
     return rts_eq(rts_path_name(ctx, prefix), ".venv") &&
            rts_exists(ctx, rts_path(ctx, rts_path_parent(ctx, prefix), "uv.lock"));
+}
+
+void rts_job_observe_code(rts_job *job)
+{
+    rts_strings targets;
+    job->machine->code = rts_summarise_environment(job->ctx, job->machine, &targets);
+    job->machine->compiled_for =
+        (rts_fact){.name = "compiled-for", .value = targets.n ? rts_join(job->ctx, &targets, " ") : NULL};
 }
 
 bool rts_job_observe_here(rts_job *job, bool need_python)
@@ -34,6 +43,8 @@ bool rts_job_observe_here(rts_job *job, bool need_python)
     }
     rts_detect_system_rocm(ctx, machine, ctx->options.sysroot);
     rts_choose_gpus(ctx, machine, ctx->options.all_gpus, false);
+    if (machine->interpreter)
+        rts_job_observe_code(job);
     return true;
 }
 

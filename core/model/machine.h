@@ -6,6 +6,7 @@
 #include "core/base/json.h"
 #include "core/model/gpu.h"
 #include "core/model/installed.h"
+#include "core/model/library.h"
 
 typedef struct rts_machine {
     const char *origin;                   /* NULL for this machine, else the report or paste that it came from */
@@ -35,10 +36,11 @@ typedef struct rts_machine {
     rts_strings shown; /* otherwise: globs of the names that some listing would have shown */
     rts_tristate torch_has_hip, torch_has_cuda;
     const char *torch_evidence;
+    rts_code_summaries code;   /* what the packages' native libraries show */
     const char *guarded_torch; /* the version that our guard pins */
     rts_facts symptoms;        /* named in catalog/symptoms.json, or by a reader */
 
-    /* Only a paste shows these. The value of each is NULL when it is unknown. */
+    /* Only a paste shows these, but for the first. The value of each is NULL when it is unknown. */
     rts_fact compiled_for;  /* the targets that torch lists as its own, separated by spaces */
     rts_fact index;         /* the id of the catalog's channel that was installed from */
     rts_fact index_family;  /* the GPU family in that index's URL */

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/model/catalog.h"
 #include "core/model/report.h"
+#include "core/model/report_code.h"
 #include "core/model/report_fields.h"
 
 bool rts_is_report(const char *text) { return strstr(text, "\"" RTS_REPORT_KEY "\""); }
@@ -224,6 +225,7 @@ static rts_machine *read_machine(rts_ctx *ctx, const rts_json *report, const cha
         RTS_PUSH(ctx, machine->packages, package);
     }
     read_symptoms(ctx, report, machine);
+    rts_report_read_code(ctx, report, machine);
     return machine;
 }
 

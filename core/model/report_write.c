@@ -1,6 +1,7 @@
 /* Writes a machine as JSON. Keys are only ever added. */
 #include "core/model/package.h"
 #include "core/model/report.h"
+#include "core/model/report_code.h"
 #include "core/model/report_fields.h"
 
 const rts_report_field rts_report_fields[] = {
@@ -186,6 +187,7 @@ static void put_machine(rts_json_writer *w, const rts_machine *machine)
         put_field(w, field, (const char *)machine + field->offset);
     put_symptoms(w, machine);
     put_packages(w, machine);
+    rts_report_put_code(w, machine);
 }
 
 const char *rts_report_write(rts_ctx *ctx, const rts_machine *machine, const char *program_version)

@@ -25,6 +25,9 @@ rts_check_function rts_check_non_rocm_followers, rts_check_pairs, rts_check_mixe
 /* extensions.c: the packages that the installer would replace, leave out or warn of. */
 rts_check_function rts_check_extensions, rts_check_missing_module;
 
+/* libraries.c: what the packages' native libraries show. */
+rts_check_function rts_check_libraries;
+
 /* sdk.c: ROCm itself, from pip and from the system. */
 rts_check_function rts_check_placeholder, rts_check_sdk_skew, rts_check_shadowing;
 

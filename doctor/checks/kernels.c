@@ -14,7 +14,7 @@ static rts_tristate is_in_arch_list(const rts_exam *e, const char *gfx)
 {
     rts_strings compiled = rts_split(e->ctx, e->machine->compiled_for.value, " ");
     for (size_t i = 0; i < compiled.n; i++)
-        if (rts_gfx_covers(compiled.at[i], gfx))
+        if (rts_gfx_serves(e->ctx, compiled.at[i], gfx))
             return RTS_YES;
     return compiled.n ? RTS_NO : RTS_UNKNOWN;
 }

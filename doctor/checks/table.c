@@ -22,6 +22,7 @@ static const struct {
     {"kernels", rts_check_kernels},
     {"kfd", rts_check_kfd},
     {"known-bad", rts_check_known_bad},
+    {"libraries", rts_check_libraries},
     {"linux-only-index", rts_check_linux_only_index},
     {"mask", rts_check_mask},
     {"missing-module", rts_check_missing_module},
