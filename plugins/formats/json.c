@@ -2,6 +2,7 @@
 #include "core/model/report.h"
 #include "plugins/formats/diagnosis.h"
 #include "plugins/formats/formats.h"
+#include "plugins/formats/inspection.h"
 #include "plugins/formats/packages.h"
 
 static void put_variables(rts_json_writer *w, const char *key, const rts_facts *variables)
@@ -111,6 +112,8 @@ void rts_render_json(rts_buf *out, const rts_result *result)
         rts_json_put_str(&w, "ask", result->ask);
         rts_put_cases_json(&w, result);
     }
+    if (result->command == RTS_INSPECT)
+        rts_put_inspection_json(&w, result);
     if (result->command == RTS_EXPLAIN && !result->status)
         rts_put_manual_json(&w, result->document);
     if (result->command == RTS_EXPLAIN && rts_is_explained_package(out->ctx, result->document))

@@ -3,6 +3,7 @@
 #include "core/model/package.h"
 #include "plugins/formats/formats.h"
 #include "plugins/formats/gpu_lines.h"
+#include "plugins/formats/inspection.h"
 
 void rts_put_machine(rts_buf *out, const rts_result *result)
 {
@@ -169,6 +170,8 @@ void rts_render_text(rts_buf *out, const rts_result *result)
         rts_put_manual(out, result->document, false);
     } else if (result->command == RTS_DOCTOR) {
         rts_put_diagnosis(out, result);
+    } else if (result->command == RTS_INSPECT) {
+        rts_put_inspection(out, result);
     } else {
         if (result->machine)
             rts_put_machine(out, result);

@@ -26,7 +26,7 @@ static rts_tristate kernels_of(rts_ctx *ctx, const rts_wheel *wheel, const char 
         return RTS_NO;
     }
     for (size_t i = 0; i < contents->kernels.n; i++)
-        if (rts_gfx_covers(contents->kernels.at[i], gfx))
+        if (rts_gfx_serves(ctx, contents->kernels.at[i], gfx))
             return RTS_YES;
     if (!contents->kernels.n || rts_strings_has(&contents->kernels, "gfx?"))
         return RTS_UNKNOWN;

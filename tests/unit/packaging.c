@@ -68,8 +68,8 @@ static void only_kernel_files_name_targets(rts_ctx *ctx)
     for (size_t i = 0; i < RTS_COUNT(paths); i++)
         rts_contents_add_path(ctx, &contents, rts_s(paths[i]));
     assert_text(rts_join(ctx, &contents.kernels, " "), "gfx942 gfx90a gfx11-generic");
-    assert_true(rts_gfx_covers("gfx11-generic", "gfx1151") && rts_gfx_covers("gfx10-3-generic", "gfx1031"));
-    assert_false(rts_gfx_covers("gfx10-3-generic", "gfx1010") || rts_gfx_covers("gfx11-generic", "gfx1201"));
+    assert_true(rts_gfx_serves(ctx, "gfx11-generic", "gfx1151") && rts_gfx_serves(ctx, "gfx10_3_generic", "gfx1031"));
+    assert_false(rts_gfx_serves(ctx, "gfx9-generic", "gfx90a") || rts_gfx_serves(ctx, "gfx12-generic", "gfx1250"));
 }
 
 static void overrides_count_in_decimal(rts_ctx *ctx)
