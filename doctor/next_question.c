@@ -45,7 +45,7 @@ static bool is_answered(const rts_exam *e, const char *question)
     } subjects[] = {
         {"pip list", lists_packages(e)},
         {"torch.__version__", e->is_rocm != RTS_UNKNOWN},
-        {"sys.executable", machine->executable.value},
+        {"print(sys.executable)", machine->executable.value},
         {"uname -r", machine->kernel},
         {"/dev/kfd", machine->device_trouble || was_run(machine, "ls -l /dev/kfd")},
         {"lspci", machine->gpus_complete || was_run(machine, "lspci")},

@@ -24,6 +24,13 @@ static bool is_served_by_default_index(const rts_exam *e, const rts_package_info
     return rts_eq(info->from, "default") && (info->match || kind <= RTS_TREAT_FROM_SET);
 }
 
+/* With torch unknown: whether nothing could run CUDA's code. */
+static bool has_only_amd(const rts_exam *e)
+{
+    return e->is_rocm == RTS_UNKNOWN && e->targets.n && !rts_has_other_gpu(e->machine) &&
+           !rts_has_symptom(e, "zluda zluda-named");
+}
+
 static bool is_for_other_backend(const rts_exam *e, const rts_installed_package *package)
 {
     const rts_package_info *info = rts_package_named(e->ctx, package->wheel->name);
@@ -40,8 +47,9 @@ static bool is_for_other_backend(const rts_exam *e, const rts_installed_package 
         return true;
     /* An extension's ROCm build may have no label, and its CPU build may be the right one. */
     if (info->role == RTS_ROLE_EXTENSION)
-        return e->is_rocm == RTS_YES && (rts_label_backend(version) == RTS_BACKEND_CUDA || package->links_cuda ||
-                                         (package->from_default_index && !is_served_by_default_index(e, info)));
+        return e->is_rocm == RTS_YES ? rts_label_backend(version) == RTS_BACKEND_CUDA || package->links_cuda ||
+                                           (package->from_default_index && !is_served_by_default_index(e, info))
+                                     : rts_label_backend(version) == RTS_BACKEND_CUDA && has_only_amd(e);
     /* A companion from a ROCm index always has a label, if its root has. A person may have left it out, but
      * hardly that of a companion which then fails to load. */
     bool unlabelled = !version->local && (!package->label_unknown || rts_has_symptom(e, "nms")) && root &&

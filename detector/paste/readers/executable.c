@@ -58,6 +58,8 @@ static bool read_line(void *state, rts_observer *o)
     (void)state;
     if (rts_line_field(o->line, "Python executable", &s) || rts_str_eat(&s, "venv \""))
         observe(o, RTS_TOOL_OUTPUT, rts_str_strip(s, "\"`"));
+    else if (rts_str_eat(&s, "Using Python \"") || rts_str_seek(&s, "bin=\""))
+        observe(o, RTS_TOOL_OUTPUT, rts_str_cut(&s, '"'));
     else if (rts_str_eat(&s, "File \""))
         observe_owner(o, rts_str_cut(&s, '"'));
     else if (rts_line_field(o->line, "Location", &s) ||

@@ -147,6 +147,9 @@ static void find_unnamed_model(const gpu_search *search)
         bool branded = rts_str_ieat(&model, "rx") || rts_str_iis(previous, "rx");
         if (rts_str_take(&model, rts_is_digit).n != 4 || rts_word_in_list(previous, "rtx gtx geforce"))
             continue;
+        /* "The RX 6000 series" is no card. */
+        if (branded && rts_str_has(word, "000"))
+            continue;
         if (branded) {
             observe(search, search->strength == RTS_MENTION ? RTS_RANK_DOUBTFUL : RTS_RANK_STATED)->gpu->name =
                 rts_paste_quote(
