@@ -225,3 +225,15 @@ void rts_json_share_member(rts_ctx *ctx, const rts_json *object, const rts_json 
     if (!cJSON_AddItemReferenceToObject((cJSON *)object, member->string, (cJSON *)member))
         rts_out_of_memory(ctx);
 }
+
+void rts_json_fold_case(const rts_json *value)
+{
+    RTS_JSON_EACH (item, cJSON_IsArray(value) ? value : NULL)
+        rts_json_fold_case(item);
+    if (!cJSON_IsString(value))
+        return;
+    rts_str word = rts_str_trim(rts_s(value->valuestring));
+    for (size_t i = 0; i < word.n; i++)
+        value->valuestring[i] = rts_lower(word.at[i]);
+    value->valuestring[word.n] = 0;
+}

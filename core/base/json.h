@@ -47,6 +47,9 @@ bool rts_json_matches(const rts_json *object, const char *key, const char *text)
 /* Adds to `object` a member of another object, whose tree must live as long as `object` is read. */
 void rts_json_share_member(rts_ctx *ctx, const rts_json *object, const rts_json *member);
 
+/* Trims a string value, or each one of an array, and puts it in lower case. This changes the tree. */
+void rts_json_fold_case(const rts_json *value);
+
 #define RTS_JSON_EACH(item, container)                                                                                 \
     for (const rts_json *(item) = rts_json_first(container); (item); (item) = rts_json_next(item))
 

@@ -64,8 +64,22 @@ static const rts_json *built_in_table(rts_ctx *ctx, rts_table table)
     return ctx->catalog->built_in[table];
 }
 
+/* People write "Linux" and "GFX1201". These fields hold a target or one of a few words. */
+static void fold_keywords(const rts_json *record)
+{
+    RTS_JSON_EACH (field, record) {
+        if (rts_word_in_list(rts_s(rts_json_key(field)),
+                             "action also backend backends brand effect gfx kind layout linux_gfx match mismatch part "
+                             "pin platform publisher repair role severity sibling vendor"))
+            rts_json_fold_case(field);
+        else
+            fold_keywords(field);
+    }
+}
+
 const rts_json *rts_catalog_merged(rts_ctx *ctx, rts_table table, const rts_json *override)
 {
+    fold_keywords(override);
     if (!ctx->catalog)
         ctx->catalog = RTS_NEW(ctx, struct rts_catalog);
     const rts_json *built_in = rts_json_kind_of(override) == RTS_JSON_OBJECT

@@ -38,7 +38,7 @@ const rts_records *rts_catalog(rts_ctx *ctx, rts_table table);
 const rts_json *rts_catalog_find(rts_ctx *ctx, rts_table table, const char *field, const char *value);
 /* A slot for a decoded form of the table, such as an index of its names. It is emptied when the table changes. */
 void **rts_catalog_decoded(rts_ctx *ctx, rts_table table);
-/* An override laid over the built-in record with the same key, if there is one. */
+/* An override laid over the built-in record with the same key, if there is one. Its keywords are put in lower case. */
 const rts_json *rts_catalog_merged(rts_ctx *ctx, rts_table table, const rts_json *override);
 /* What is wrong with a record, or NULL. */
 const char *rts_catalog_check(rts_ctx *ctx, rts_table table, const rts_json *record);

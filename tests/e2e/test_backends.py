@@ -68,6 +68,8 @@ def said(answer, code, severity="warning"):
         ((RX_9070, GEFORCE), "cuda,rocm", "2.15.0+cu132"),
         ((replace(RX_9070, kfd=None, driver=None), GEFORCE), "auto", "2.15.0+cu132"),
         ((STRIX_HALO, GEFORCE), "auto", "2.15.0+cu132"),
+        ((STRIX_HALO, GTX_1080), "auto", "2.15.0+rocm10.2.0"),
+        ((RAPHAEL, GTX_1080), "auto", "2.14.0+cu126"),
         ((STRIX_HALO, GEFORCE), "CPU,ROCm", "2.15.0+rocm10.2.0"),
         ((STRIX_HALO, replace(GEFORCE, driver="vfio-pci")), "auto", "2.15.0+rocm10.2.0"),
         ((RAPHAEL, ARC), "auto", "2.15.0+xpu"),

@@ -51,7 +51,9 @@ def test_each_command_has_a_page_whose_examples_use_real_options(shell, command)
     page = shell.run(f"help {command}").out
     examples = re.findall(r"^  rocm-torch-select (.*)", page, re.M)
     assert page.startswith("Usage: ") and max(map(len, page.splitlines())) < 80 and "Other options" not in page
-    assert examples and set(re.findall(r"--[a-z][a-z-]+", " ".join(examples))) <= options_of(shell, [command, "install"])
+    assert examples and set(re.findall(r"--[a-z][a-z-]+", " ".join(examples))) <= options_of(
+        shell, [command, "install"]
+    )
 
 
 def test_a_commands_help_has_its_own_options(shell):
@@ -75,7 +77,9 @@ def test_progress_gives_the_speed_and_the_time_left(shell, hosts):
     next(each for each in files if each.name == "torch").filler = 3000
     hosts.publish(STABLE, files + ordinary())
     hosts.rate = 1_500_000
-    found = re.findall(r"\r(\[[# ]+\] \d/\d MB, ([\d.]+) MB/s, \d s left: torch)", on_terminal(shell, f"download d {ASKED}"))
+    found = re.findall(
+        r"\r(\[[# ]+\] \d/\d MB, ([\d.]+) MB/s, \d s left: torch)", on_terminal(shell, f"download d {ASKED}")
+    )
     assert found and all(0.3 < float(speed) < 2.5 for _, speed in found)
 
 

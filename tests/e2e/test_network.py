@@ -230,7 +230,7 @@ def test_a_password_shows_only_where_an_installer_reads(shell, hosts):
 def test_text_that_gets_shared_holds_no_password(shell, hosts, form):
     mirror = hosts.origin.replace("//", "//ann:s3cret@")
     done = shell.run(f"{CARD} --channel pytorch --format {form} --mirror {mirror}")
-    assert hosts.origin in done.out and "s3cret" not in done.out + done.err
+    assert hosts.origin in done.out and "s3cret" not in done.out + done.err and "netrc" in done.err
 
 
 def test_a_password_goes_to_its_own_host_only(shell, hosts):

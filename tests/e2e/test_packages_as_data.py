@@ -107,3 +107,14 @@ def test_an_override_keeps_the_fields_that_it_does_not_name(shell, hosts):
     shell.file("old/packages.json", '[{"name": "torch", "role": "main"}, {"name": "rocm", "role": "sdk"}]')
     card = "--gpu gfx1201 --python 3.12 --platform linux"
     assert shell.ask(f"{card} --catalog old").plan == shell.ask(card).plan
+
+
+def test_an_override_may_name_one_field_remove_one_and_use_capitals(shell):
+    def gpu(record):
+        shell.file("site/devices.json", json.dumps([{"id": "1586"} | record]))
+        found = shell.ask("detect --gpu 1002:1586 --catalog site").json["gpus"][0]
+        return found["gfx"], found["kind"], found["name"]
+
+    assert gpu({"name": "AMD Ours"}) == ("gfx1151", "integrated", "AMD Ours")
+    assert gpu({"name": "AMD Ours", "gfx": "GFX1201", "kind": " Discrete"}) == ("gfx1201", "discrete", "AMD Ours")
+    assert gpu({"name": "AMD Ours", "gfx": "gfx1201", "kind": None})[1] == "discrete"

@@ -225,7 +225,9 @@ def test_another_python_is_suggested_on_an_index_that_names_no_target(shell, hos
 def with_shared_vision(requires):
     """torch 2.15 to 2.17 of one build, and the one torchvision that the catalog pairs with 2.15."""
     files = [
-        each for minor in (15, 16, 17) for each in upstream("7.2", (f"2.{minor}.0", "0.29.2", "2.11.1", "3.9.0"), ["gfx1201"])
+        each
+        for minor in (15, 16, 17)
+        for each in upstream("7.2", (f"2.{minor}.0", "0.29.2", "2.11.1", "3.9.0"), ["gfx1201"])
     ]
     for each in files:
         if each.name == "torchvision":
