@@ -172,13 +172,8 @@ void rts_put_package_manual(rts_buf *out, const char *name, bool markdown)
     statements all = statements_on(out->ctx, name);
     bool is_page = rts_eq(name, EVERY_PACKAGE);
     rts_putf(out, "%s%s\n", markdown ? "# " : "", is_page ? "GPU packages" : name);
-    if (is_page && markdown)
-        rts_put(out, "\nTo install a GPU package, or to see what is known of it:\n\n"
-                     "```sh\nrocm-torch-select install --packages NAME\nrocm-torch-select explain NAME\n```\n\n"
-                     "The same records act on what an application requires, at any depth. None of these packages has "
-                     "been\nrun on a GPU by this project. SITE is the environment's site-packages folder. This page is "
-                     "the output of\n`rocm-torch-select explain packages --format markdown`; "
-                     "[the catalog](catalog.md) says how to change a record.\n");
+    if (is_page)
+        rts_put(out, "\nNone of these has been run on a GPU by this project. SITE is site-packages.\n");
     for (size_t i = 0; i < all.n; i++) {
         bool starts_topic = !i || all.at[i - 1].topic != all.at[i].topic;
         if (markdown)

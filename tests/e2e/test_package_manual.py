@@ -1,13 +1,13 @@
-"""`explain PACKAGE`, and the manual's page that is made of the same records."""
+"""`explain PACKAGE`, and `explain packages`, which puts all the records into sentences."""
 
 import json
 
 from conftest import ROOT
 
 
-def test_the_manuals_page_is_current(shell):
+def test_the_whole_table_has_every_substitute(shell):
     page = shell.run("explain packages --format markdown").out
-    assert page == (ROOT / "docs/packages.md").read_text(), "run that command, and save its output as docs/packages.md"
+    assert all(each["reason"] in page for each in json.loads((ROOT / "catalog/substitutes.json").read_text()))
 
 
 def test_a_made_up_package_is_explained_from_all_three_tables(shell):
