@@ -10,7 +10,7 @@ import sys
 
 import pytest
 from conftest import ROOT
-from support import builds
+from support import binaries, builds
 from support.applications import everything, offer
 from support.machines import RAPHAEL, RX_9070, sysroot
 from support.sets import device_set
@@ -165,3 +165,14 @@ def test_keys_added_later_are_passed_over(api, shell, monkeypatch):
     later.chmod(0o755)
     monkeypatch.setattr(api._program, "find_program", lambda: later)
     assert api.select() == before
+
+
+def test_inspect(api, shell):
+    path = binaries.wheel(shell.folder, "kit", {"kit/_C.so": binaries.library(amd=binaries.code("gfx1030"))})
+    (library,) = api.inspect(path).libraries
+    assert (library.path, library.package, library.gfx, library.cuda) == ("kit/_C.so", "kit", ("gfx1030",), False)
+    assert api.inspect(path, gpu="gfx1030").healthy
+    unfit = api.inspect(path, gpu="9070xt")
+    assert not unfit.healthy and [each.code for each in unfit.findings] == ["no-gpu-code"]
+    with pytest.raises(api.Error, match="cannot inspect"):
+        api.inspect(shell.folder / "absent.whl")

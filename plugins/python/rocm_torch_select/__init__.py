@@ -12,23 +12,28 @@ import sys
 from collections.abc import Sequence
 
 from ._program import Option, Word, ask, find_program
-from ._results import Diagnosis, Error, Finding, Gpu, Installation, Package, Plan, Selection, load
+from ._results import Diagnosis, Error, Finding, Gpu, Inspection, Installation, Library, Package, Plan, Selection, load
 
 __all__ = [
     "Diagnosis",
     "Error",
     "Finding",
     "Gpu",
+    "Inspection",
     "Installation",
+    "Library",
     "Package",
     "Plan",
     "Selection",
+    "clean",
     "detect",
     "diagnose",
     "download",
     "find_program",
+    "inspect",
     "install",
     "select",
+    "undo",
 ]
 
 
@@ -38,6 +43,10 @@ def _for_this_python(options: dict[str, Option]) -> dict[str, Option]:
         return options
     version = f"{sys.version_info.major}.{sys.version_info.minor}"
     return {**options, "python": version if options.get("platform") else sys.executable}
+
+
+def _in_this_environment(options: dict[str, Option]) -> dict[str, Option]:
+    return options if options.get("python") or options.get("venv") else {**options, **_for_this_python({})}
 
 
 def detect(**options: Option) -> tuple[Gpu, ...]:
@@ -71,10 +80,19 @@ def install(
 
     If all is in place already, it uses no network. The installer's progress goes to standard error, unless ``quiet``.
     """
-    if not options.get("python") and not options.get("venv"):
-        options = {**options, **_for_this_python({})}
     after = _for_the_installer(installer_arguments)
-    return load(Installation, ask(["install", *_words(requirements)], options, after=after, quiet=quiet))
+    words = ["install", *_words(requirements)]
+    return load(Installation, ask(words, _in_this_environment(options), after=after, quiet=quiet))
+
+
+def undo(**options: Option) -> Installation:
+    """Puts back what the last change to the environment replaced, with no network. Called again, it redoes."""
+    return load(Installation, ask(["undo"], _in_this_environment(options)))
+
+
+def clean(**options: Option) -> Installation:
+    """Empties the program's cache, and the files that the environment keeps for ``undo``."""
+    return load(Installation, ask(["clean"], _in_this_environment(options)))
 
 
 def download(
@@ -102,3 +120,12 @@ def diagnose(
         words, options = ["doctor"], _for_this_python(options)
     pasted = text.encode(errors="replace") if isinstance(text, str) else text
     return load(Diagnosis, ask(words, options, stdin=pasted or b"", answers=(0, 1)))
+
+
+def inspect(*paths: str | os.PathLike[str], **options: Option) -> Inspection:
+    """Reads the native libraries of wheels, folders or library files.
+
+    They are judged only against ``gpu``, and against a torch among them or that of ``python``, which has no default
+    here. A fault is an answer, not an Error: see ``Inspection.healthy``.
+    """
+    return load(Inspection, ask(["inspect", *(os.path.abspath(each) for each in paths)], options, answers=(0, 1)))

@@ -92,6 +92,29 @@ class Diagnosis:
         return all(finding.severity != "error" for finding in self.findings)
 
 
+@dataclass(frozen=True)
+class Library:
+    path: str
+    package: str | None
+    gfx: tuple[str, ...] | None  # the targets of its AMD code
+    cuda: bool | None  # whether it has NVIDIA code
+    unknown: str | None = None  # why ``gfx`` is None
+    needs: tuple[str, ...] = ()
+    missing_symbols: tuple[str, ...] = ()  # those that it takes from torch, and that torch lacks
+    obstacle: str | None = None  # why it cannot be loaded
+
+
+@dataclass(frozen=True)
+class Inspection:
+    libraries: tuple[Library, ...]
+    findings: tuple[Finding, ...]
+    torch: str | None = None  # the version that symbols were compared with
+
+    @property
+    def healthy(self) -> bool:
+        return all(finding.severity != "error" for finding in self.findings)
+
+
 class Error(Exception):
     """The program failed. ``status`` is its exit code."""
 
@@ -106,8 +129,8 @@ class Error(Exception):
         return "\n".join(errors) or self.output.strip() or f"rocm-torch-select ended with status {self.status}"
 
 
-Result = TypeVar("Result", Finding, Gpu, Package, Plan, Selection, Installation, Diagnosis)
-_NESTED: dict[str, Any] = {"gpus": Gpu, "plan": Plan, "packages": Package, "findings": Finding}
+Result = TypeVar("Result", Finding, Gpu, Package, Plan, Selection, Installation, Diagnosis, Library, Inspection)
+_NESTED: dict[str, Any] = {"gpus": Gpu, "plan": Plan, "packages": Package, "findings": Finding, "libraries": Library}
 
 
 def _convert(key: str, value: Any) -> Any:
