@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(rocm-torch-select VERSION 0.1.0 LANGUAGES NONE)
+project(rocm-torch-select VERSION 0.2.0 LANGUAGES NONE)
 
 set(RTS_PREBUILT "" CACHE FILEPATH "A finished program to put into the Python wheel; nothing is compiled")
 if(RTS_PREBUILT)
