@@ -4,13 +4,35 @@ import gzip
 import json
 import shutil
 import sys
+import tempfile
+import zipfile
 from pathlib import Path
 
+from support import binaries
 from support.hosts import links
 from support.pastes import PASTES
 from support.wheels import therock
 
 TESTS = Path(__file__).parent.parent
+
+
+def libraries():
+    bundles = [binaries.bundle("gfx90a:xnack+", "gfx1201", method=each, payload=9) for each in (None, "zlib", "zstd")]
+    split = binaries.marker("../k_@GFXARCH@.kpack", "all.kpack")
+    return [
+        binaries.library(kind, takes={torch: [binaries.EMPTY]}, gives=[binaries.ONES], nvidia=b"x", **sections)
+        for kind, torch in (("elf", "libc10.so"), ("pe", "c10.dll"))
+        for sections in (*({"amd": each} for each in bundles), {"split": split})
+    ]
+
+
+def wheels_with_libraries():
+    files = {"k/a.so": libraries()[3], "k/all.kpack": binaries.kpack("gfx1100"), "torch/version.py": b"hip = '7.2'"}
+    with tempfile.TemporaryDirectory() as folder:
+        return [
+            binaries.wheel(Path(folder), name, files, method=method).read_bytes()
+            for name, method in (("torch", zipfile.ZIP_DEFLATED), ("k", zipfile.ZIP_STORED))
+        ]
 
 
 def seeds():
@@ -43,6 +65,8 @@ def seeds():
             f"<base href=/x/><!-- --><script></script><A HREF='https://u@h/{torch.filename}?a&amp;b&#43;' data-yanked data-requires-python=&gt;3><a href=d/>",
             json.dumps({"files": [listed]}),
         ],
+        "libraries": [*libraries(), binaries.kpack("gfx1100")],
+        "wheel-libraries": wheels_with_libraries(),
         "zips": [device.content()],
         "sdists": [
             gzip.decompress(named["rocm"].content())[:6144],

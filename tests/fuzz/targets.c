@@ -4,11 +4,13 @@
 #include "core/base/url.h"
 #include "core/model/report.h"
 #include "detector/hardware/probe.h"
+#include "detector/libraries/libraries.h"
 #include "detector/paste/paste.h"
 #include "plugins/formats/formats.h"
 #include "plugins/install/requirements_file.h"
 #include "resolver/index/sdist.h"
 #include "resolver/index/zip.h"
+#include "resolver/rules/libraries.h"
 #include "resolver/select/search.h"
 
 #include <stdlib.h>
@@ -200,6 +202,50 @@ static void requirement_files(rts_ctx *ctx, rts_str input)
         rts_application_parse(ctx, text, rts_path(ctx, folder, "requirements.txt"), &application);
 }
 
+static bool read_input(void *self, uint64_t offset, char *into, size_t n)
+{
+    const rts_str *input = self;
+    MUST(offset <= input->n && n <= input->n - offset);
+    memcpy(into, input->at + offset, n);
+    return true;
+}
+
+static void check_targets(const rts_library *library)
+{
+    MUST(!library->unknown || !library->gfx.n);
+    for (size_t i = 0; i < library->gfx.n; i++)
+        MUST(is_plain(library->gfx.at[i]));
+}
+
+/* Under the name of one of torch's, so that its exports are read too. */
+static void libraries(rts_ctx *ctx, rts_str input)
+{
+    rts_binary_reader *reader = rts_binary_reader_new(ctx);
+    rts_source source = {input.n, read_input, &input};
+    rts_library library = {.file = "torch_cpu.dll"};
+    rts_read_library(reader, &source, &library, true);
+    MUST(library.unknown || library.is_parsed);
+    check_targets(&library);
+    rts_read_kpack(reader, &source, &(rts_library){0});
+}
+
+static void wheel_libraries(rts_ctx *ctx, rts_str input)
+{
+    const char *path = rts_path(ctx, folder, "input.whl");
+    rts_finder *finder = rts_finder_new(ctx);
+    rts_native_packages found = {0};
+    MUST(!rts_write_file(ctx, path, input));
+    if (rts_find_in_path(finder, path, &found))
+        return;
+    rts_native_package *package = found.at[0];
+    rts_load_package(finder, package, true);
+    for (size_t i = 0; i < package->libraries.n; i++)
+        check_targets(package->libraries.at[i]);
+    rts_runtime runtime = rts_runtime_of(ctx, package, true, false);
+    rts_strings targets = rts_split(ctx, "gfx1100 gfx1201", " ");
+    rts_code_findings(ctx, rts_summarise_code(ctx, package, &runtime), &targets, RTS_ERROR);
+}
+
 static const struct {
     const char *name;
     void (*run)(rts_ctx *, rts_str);
@@ -217,6 +263,8 @@ static const struct {
     {"sysfs", sysfs},
     {"gpu-names", gpu_names},
     {"requirement-files", requirement_files},
+    {"libraries", libraries},
+    {"wheel-libraries", wheel_libraries},
 };
 
 /* The decoded tables that outlive an input. Any other is made again, as its memory goes with the input's. */
