@@ -4,13 +4,14 @@
 #include "detector/libraries/libraries.h"
 #include "resolver/rules/installed_set.h"
 #include "resolver/rules/libraries.h"
+#include "resolver/rules/treatment.h"
 
 /* The catalog outranks the bytes, which cannot show which library is loaded or whether a failure is caught. It speaks
- * for the parts of a vendor's build, and for the versions of an extension that it has a record of. */
+ * for the parts of a vendor's build, for what it calls ordinary, and for the versions that it has a record of. */
 static bool is_known_to_catalog(rts_ctx *ctx, const rts_wheel *wheel, const rts_build *build)
 {
     const rts_package_info *info = rts_package_named(ctx, wheel->name);
-    if (rts_is_build_package(ctx, wheel->name) || info->match == RTS_MATCH_REQUIRED)
+    if (rts_is_build_package(ctx, wheel->name) || info->match == RTS_MATCH_REQUIRED || info->role == RTS_ROLE_ORDINARY)
         return true;
     if (info->match)
         RTS_EACH_RECORD (record, ctx, RTS_COMPATIBILITY)
@@ -19,6 +20,18 @@ static bool is_known_to_catalog(rts_ctx *ctx, const rts_wheel *wheel, const rts_
                 (info->match != RTS_MATCH_RUNTIME || rts_record_applies(ctx, record, build, NULL)))
                 return true;
     return false;
+}
+
+/* The catalog also says what becomes of well-known packages for CUDA, unless this is someone's build for ROCm. */
+static bool has_own_finding(rts_ctx *ctx, const rts_machine *machine, const rts_native_package *package)
+{
+    for (size_t i = 0; i < package->libraries.n; i++)
+        if (package->libraries.at[i]->has_amd_code)
+            return false;
+    rts_strings targets = rts_machine_targets(ctx, machine);
+    return rts_treatment_of(ctx, &(rts_requirement){.name = package->name}, RTS_BACKEND_ROCM, machine->python.os,
+                            &targets)
+        .finding;
 }
 
 /* With NULL for `names`, of every package. */
@@ -56,7 +69,8 @@ static rts_code_summaries summarise(rts_ctx *ctx, const rts_machine *machine, co
     rts_runtime runtime = rts_runtime_of(ctx, torch, rts_machine_targets(ctx, machine).n, rts_has_nvidia_gpu(machine));
     for (size_t i = 0; i < packages->n && !rts_cancelled(ctx); i++) {
         const rts_code_summary *summary = rts_summarise_code(ctx, packages->at[i], &runtime);
-        if (summary->obstacle || summary->unread_file || summary->code_file)
+        if ((summary->obstacle || summary->unread_file || summary->code_file) &&
+            !has_own_finding(ctx, machine, packages->at[i]))
             RTS_PUSH(ctx, summaries, summary);
     }
     return summaries;
@@ -96,11 +110,15 @@ rts_code_kind rts_installed_code_kind(rts_ctx *ctx, const rts_installed_package 
 
 rts_code_summaries rts_summarise_environment(rts_ctx *ctx, const rts_machine *machine, rts_strings *torch_targets)
 {
+    *torch_targets = (rts_strings){0};
+#ifdef RTS_WEB
+    /* The page has no environment, so it need not carry the reader and its decoders. */
+    return (rts_code_summaries){0};
+#endif
     rts_finder *finder = rts_finder_new(ctx);
     rts_native_packages packages = load_packages(finder, machine, NULL);
     const rts_native_package *torch = load_torch(finder, machine, &packages);
     bool is_whole_list = true;
-    *torch_targets = (rts_strings){0};
     for (size_t i = 0; torch && i < torch->libraries.n; i++) {
         const rts_library *library = torch->libraries.at[i];
         is_whole_list &= !library->unknown && !library->kpacks.n;

@@ -30,17 +30,6 @@ bool rts_gfx_serves(rts_ctx *ctx, const char *built, const char *gfx)
            rts_eq(rts_replace(ctx, rts_dup(ctx, target), "_", "-"), rts_json_str(rts_target(ctx, gfx), "generic"));
 }
 
-bool rts_gfx_covers(const char *built, const char *gfx)
-{
-    rts_str generic = rts_str_skip(rts_s(built), 3), target = rts_str_skip(rts_s(gfx), 3);
-    if (!rts_ends(built, "generic") || target.n < 3)
-        return rts_eq(built, gfx);
-    rts_str major = rts_str_take(&generic, rts_is_digit);
-    if (major.n != target.n - 2 || memcmp(major.at, target.at, major.n) != 0)
-        return false;
-    return generic.n < 2 || !rts_is_digit(generic.at[1]) || generic.at[1] == target.at[major.n];
-}
-
 const char *rts_gfx_of_override(rts_ctx *ctx, const char *value)
 {
     rts_str s = rts_str_trim(rts_s(value));

@@ -11,8 +11,6 @@ const char *rts_gfx_parse(rts_ctx *ctx, rts_str text);
 /* Whether HIP runs code that was built for `built` on `gfx`: that target, the generic one that the catalog gives it, or
  * SPIR-V. Features such as ":xnack+" depend on the GPU's mode, and are not compared. */
 bool rts_gfx_serves(rts_ctx *ctx, const char *built, const char *gfx);
-/* The same by the names alone. */
-bool rts_gfx_covers(const char *built, const char *gfx);
 /* "10.3.0" as gfx1030, or NULL if it is malformed; and back. */
 const char *rts_gfx_of_override(rts_ctx *ctx, const char *value);
 const char *rts_gfx_as_override(rts_ctx *ctx, const char *gfx);

@@ -212,7 +212,25 @@ static void find_obstacles(rts_ctx *ctx, rts_native_package *package, const rts_
     }
 }
 
-/* "ops_torch28.so" and "ops_torch210.so" give the same text. */
+/* Whether the path has a version of torch, as "ops_torch28.so" or "torch-2.8/ops.so" do, and it is not this one's. */
+static bool is_named_for_other_torch(rts_ctx *ctx, const rts_runtime *runtime, const rts_library *library)
+{
+    const rts_version *version = runtime->torch ? rts_version_parse(ctx, rts_s(runtime->torch->version)) : NULL;
+    for (rts_str rest = rts_s(library->path); version && rts_str_seek(&rest, "torch");) {
+        rts_str own =
+            rts_s(rts_fmt(ctx, "%u%u", (unsigned)version->release[0], (unsigned)rts_version_part(version, 1)));
+        size_t digits = 0;
+        bool is_own = true;
+        for (; rest.n && (rts_is_digit(*rest.at) || rts_is_one_of(*rest.at, "._-")); rest = rts_str_skip(rest, 1))
+            if (rts_is_digit(*rest.at) && digits++ < own.n)
+                is_own &= *rest.at == own.at[digits - 1];
+        if (digits >= 2)
+            return !is_own || digits < own.n;
+    }
+    return false;
+}
+
+/* "ops_v1.so" and "ops_v2.so" give the same text. */
 static rts_str without_digits(rts_ctx *ctx, const char *path)
 {
     rts_buf out = {.ctx = ctx};
@@ -231,8 +249,9 @@ static bool needs_backend(rts_ctx *ctx, const rts_library *library, rts_backend 
 }
 
 /* Without AMD code any library counts, unless the package has another to load in its place: one that is named alike,
- * or one for ROCm beside one for CUDA. */
-static const rts_obstacle *obstacle_without_alternative(rts_ctx *ctx, const rts_native_package *package)
+ * or one for ROCm beside one for CUDA. One that is named for another torch is not loaded at all. */
+static const rts_obstacle *obstacle_without_alternative(rts_ctx *ctx, const rts_native_package *package,
+                                                        const rts_runtime *runtime)
 {
     const rts_obstacle *found = NULL;
     rts_map loadable = {0};
@@ -250,6 +269,7 @@ static const rts_obstacle *obstacle_without_alternative(rts_ctx *ctx, const rts_
         const rts_obstacle *obstacle = package->libraries.at[i]->obstacle;
         bool is_runtime = obstacle && rts_eq(obstacle->code, RTS_OTHER_RUNTIME);
         if (!obstacle || (is_runtime && has_rocm_side) ||
+            (package->version && is_named_for_other_torch(ctx, runtime, package->libraries.at[i])) ||
             rts_map_get(&loadable, without_digits(ctx, package->libraries.at[i]->path)))
             continue;
         if (!found || (is_runtime && !rts_eq(found->code, RTS_OTHER_RUNTIME)))
@@ -298,7 +318,7 @@ rts_code_summary *rts_summarise_code(rts_ctx *ctx, rts_native_package *package, 
         summary->code_file = summary->code_file ? summary->code_file : rts_text_quote(ctx, rts_s(library->file));
     }
     /* The library that could not be read may be the one that works. */
-    summary->obstacle = !has_amd_code                          ? obstacle_without_alternative(ctx, package)
+    summary->obstacle = !has_amd_code                          ? obstacle_without_alternative(ctx, package, runtime)
                         : has_loadable || summary->unread_file ? NULL
                                                                : nearest;
     return summary;

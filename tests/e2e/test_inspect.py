@@ -240,9 +240,21 @@ def test_the_rule(shell, case):
     assert judged(shell, files, "--gpu gfx1201", wheel(shell.folder, "torch", torch(), "2.9.1+rocm7.2")) == expected
 
 
-def test_a_library_for_each_torch_is_no_fault(shell):
-    files = {"k/ops_torch29.so": taking(EMPTY), "k/ops_torch210.so": taking(ONES)}
-    assert judged(shell, files, "", wheel(shell.folder, "torch", torch(), "2.9.1+rocm7.2")) == []
+@pytest.mark.parametrize(
+    ("sound", "unsound", "is_fault"),
+    [
+        ("ops_v1.so", "ops_v2.so", False),
+        ("ops_cpu.so", "ops_cuda.so", True),
+        ("other.so", "ops_torch28.so", False),
+        ("other.so", "torch-2.10/ops.so", False),
+        ("other.so", "ops_torch29.so", True),
+        ("other.so", "libtorchaudio_ffmpeg6.so", True),
+    ],
+)
+def test_a_library_that_would_not_be_chosen_is_no_fault(shell, sound, unsound, is_fault):
+    files = {f"k/{sound}": taking(EMPTY), f"k/{unsound}": taking(ONES)}
+    found = judged(shell, files, "", wheel(shell.folder, "torch", torch(), "2.9.1+rocm7.2"))
+    assert found == ["error needs-other-torch"] * is_fault
 
 
 def test_a_bundled_runtime_meets_the_need(shell):

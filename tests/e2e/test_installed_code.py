@@ -58,6 +58,7 @@ def test_an_error_message_that_names_the_library_makes_it_an_error(shell, env):
 
 def test_the_catalog_outranks_the_bytes_for_the_versions_that_it_knows(shell, env):
     install(env.site, "torchao", {"torchao/_C.so": library(needs=["libc10_cuda.so"])}, "0.18.0")
+    install(env.site, "onnxruntime-gpu", {"onnxruntime/cuda.so": library(needs=["libcudart.so.12"])})
     assert not set(CODES) & set(doctor(shell, env).codes())
 
 
