@@ -106,6 +106,10 @@ void rts_adapt_commands(rts_ctx *ctx, const rts_machine *machine, const rts_find
         RTS_PUSH(ctx, result->actions, "The repair's last command keeps later installs from replacing torch again.");
         RTS_PUSH(ctx, result->repair, OURS "install");
     }
+    if (result->repair.n && machine->environment)
+        RTS_PUSH(
+            ctx, result->actions,
+            rts_fmt(ctx, "The repair is for %s; run it there, and in no other environment.", machine->environment));
     for (size_t i = 0; i < result->repair.n; i++)
         result->repair.at[i] = adapt(&d, result->repair.at[i]);
     for (size_t i = 0; i < findings->n; i++)

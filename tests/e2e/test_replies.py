@@ -3,7 +3,9 @@
 import shlex
 
 import pytest
+from conftest import make_bare_venv
 from support.pastes import PASTES
+from support.sets import device_set
 
 CARD = "GPU: RX 9070 XT\n"
 CPU_TORCH = "pytorch version: 2.9.0+cpu\n"
@@ -117,6 +119,7 @@ def test_two_environments_are_judged_apart(shell, one, other, name):
         answer = reply(shell, CARD + text)
         errors = [each["message"] for each in answer["findings"] if each["severity"] == "error"]
         assert len(errors) == 1 and errors[0].startswith(f"in {name}: torch 2.9.1+cu128 is not") and answer["repair"]
+        assert f"The repair is for {name};" in shell.run("doctor - --offline", stdin=CARD + text, status=1).out
 
 
 def test_one_environment_before_and_after_its_repair(shell):
@@ -135,3 +138,12 @@ def test_one_environment_before_and_after_its_repair(shell):
 )
 def test_nothing_is_asked_for_that_the_text_shows(shell, text, question):
     assert question not in shlex.split(reply(shell, text)["ask"])
+
+
+def test_a_uv_projects_own_environment_is_repaired_through_the_project(shell):
+    env = make_bare_venv(shell.folder / "project/.venv", shell)
+    env.preinstall({"torch": device_set("gfx1201")["torch"]})
+    words = ("doctor --gpu gfx1201 --python", env.python)
+    assert "uv add" not in shell.ask(*words, status=1).json["repair"][0]
+    shell.file("project/uv.lock", "")
+    assert shell.ask(*words, status=1).json["repair"] == ["rocm-torch-select uv add torch"]
