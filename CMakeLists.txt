@@ -47,6 +47,8 @@ if(WIN32)
 else()
   set(other_system win32)
   add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+  # The release's old glibc would make macros of the string functions, which then refuse a compound literal.
+  add_compile_definitions("$<$<BOOL:${RTS_STATIC_PREFIX}>:__NO_STRING_INLINES>")
 endif()
 
 # The catalog's tables are embedded in the order of their names, which is that of rts_table.
