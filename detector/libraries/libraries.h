@@ -11,6 +11,7 @@ typedef struct {
     rts_opener *opener;
     rts_binary_reader *reader;
     rts_map kpack_folders; /* of the wheels that were listed: a folder's path gives its .kpack files, as rts_kpacks */
+    rts_map kpacks_read;   /* the .kpack files that were opened, each as an rts_library; many libraries share one */
 } rts_finder;
 
 typedef struct {

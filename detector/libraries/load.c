@@ -45,13 +45,30 @@ static rts_kpacks files_beside(rts_finder *finder, const rts_library *library, r
     return files;
 }
 
-static void read_kpack(rts_finder *finder, const rts_kpack *kpack, rts_library *library)
+static const rts_library *read_kpack(rts_finder *finder, const rts_place *place)
 {
+    rts_ctx *ctx = finder->ctx;
+    rts_str key =
+        rts_s(rts_fmt(ctx, "%s\n%llu", place->file, (unsigned long long)(place->member ? place->member->offset : 0)));
+    rts_library *kpack = rts_map_get(&finder->kpacks_read, key);
     rts_source source;
-    if (rts_place_open(finder->opener, kpack->place, &source) || !rts_read_kpack(finder->reader, &source, library))
-        library->unknown = rts_fmt(finder->ctx, "its GPU code is in %s, which is damaged",
-                                   rts_text_quote(finder->ctx, rts_s(kpack->name)));
+    if (kpack)
+        return kpack;
+    rts_map_put(ctx, &finder->kpacks_read, key, kpack = RTS_NEW(ctx, rts_library));
+    if (rts_place_open(finder->opener, place, &source) || !rts_read_kpack(finder->reader, &source, kpack))
+        kpack->gfx.n = 0;
     rts_place_close(finder->opener);
+    return kpack;
+}
+
+static void add_targets_of(rts_finder *finder, const rts_kpack *file, rts_library *library)
+{
+    const rts_library *kpack = read_kpack(finder, file->place);
+    for (size_t i = 0; i < kpack->gfx.n; i++)
+        rts_library_add_target(finder->ctx, library, rts_s(kpack->gfx.at[i]));
+    if (!kpack->gfx.n)
+        library->unknown = rts_fmt(finder->ctx, "its GPU code is in %s, which cannot be read",
+                                   rts_text_quote(finder->ctx, rts_s(file->name)));
 }
 
 /* The runtime puts the GPU's target in place of the placeholder, so the names of the files that match are the targets.
@@ -67,7 +84,7 @@ static void follow_search_path(rts_finder *finder, rts_library *library, rts_str
     for (size_t i = 0; i < files.n; i++) {
         rts_str target = rts_s(files.at[i].name);
         if (!after && rts_str_is(target, before))
-            read_kpack(finder, &files.at[i], library);
+            add_targets_of(finder, &files.at[i], library);
         /* "blas_@GFXARCH@" must not take the files of "blas_lt_@GFXARCH@". */
         else if (after && rts_str_eat(&target, before) && rts_str_drop_suffix(&target, after) &&
                  rts_str_find(target, "gfx") == 0)

@@ -191,6 +191,7 @@ def test_split_code_is_in_the_files_of_other_packages(shell, kind, form):
 
     assert ask({"host": host}, 0) == (None, ["unreadable-library"])
     assert ask({"host": host, "device": packs}, 1) == (["gfx1100", "gfx1030", "gfx1031"], ["no-gpu-code"])
+    assert ask({"host": host, "device": packs | {"k/all.kpack": b"KPAK"}}, 0) == (None, ["unreadable-library"])
 
 
 def for_hip(major, *targets):
