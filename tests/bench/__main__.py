@@ -1,11 +1,12 @@
 """python -m bench PROGRAM [WORD...]: runs each function measure_* of each file measure_*.py here.
 
-With words, runs only the functions whose names hold one. Exits 1 if a target is missed.
+With words, runs only the functions whose name, or whose file's name, holds one. Exits 1 if a target is missed.
 """
 
 import importlib
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from .harness import Bench
@@ -14,7 +15,7 @@ from .harness import Bench
 def measures(words):
     for path in sorted(Path(__file__).parent.glob("measure_*.py")):
         for name, function in vars(importlib.import_module(f"bench.{path.stem}")).items():
-            if name.startswith("measure_") and (not words or any(word in name for word in words)):
+            if name.startswith("measure_") and (not words or any(word in f"{path.stem} {name}" for word in words)):
                 yield function
 
 
@@ -26,7 +27,9 @@ def main(program, *words):
     for measure in chosen:
         with tempfile.TemporaryDirectory() as folder:
             bench = Bench(str(Path(program).resolve()), Path(folder))
+            start = time.monotonic()
             measure(bench)
+            print(f"{measure.__name__} took {time.monotonic() - start:.0f} s", file=sys.stderr)
             bench.hosts.shutdown()
             missed |= bench.missed
     return missed

@@ -5,8 +5,10 @@ import shutil
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from datetime import date, timedelta
+from venv import EnvBuilder
 
 from support.hosts import NIGHTLY, Hosts
 from support.wheels import LINUX, WINDOWS, ordinary, therock
@@ -73,18 +75,39 @@ class Bench:
             each.filler = ENTRIES.get(each.name, 0) * heavy
         self.hosts.publish(NIGHTLY, files + ordinary(), without=without)
 
-    def seconds(self, command, cold=False):
+    def environment(self, name, with_pip=False):
+        """Makes that venv anew, activates it for the commands to come, and returns its Python."""
+        prefix = self.folder / name
+        EnvBuilder(symlinks=True, clear=True).create(prefix)
+        if with_pip:
+            self.add_pip(prefix)
+        self.env |= {"VIRTUAL_ENV": str(prefix), "PATH": f"{prefix / 'bin'}:{os.environ['PATH']}"}
+        return prefix / "bin/python"
+
+    def add_pip(self, prefix):
+        """ensurepip takes seconds, so it runs once, and its files are linked."""
+        template, site = self.folder / "with-pip", f"lib/python3.{MINOR}/site-packages"
+        if not template.exists():
+            EnvBuilder(symlinks=True, with_pip=True).create(template)
+        shutil.copytree(template / site, prefix / site, copy_function=os.link, dirs_exist_ok=True)
+        (prefix / "bin/pip").write_text((template / "bin/pip").read_text().replace(str(template), str(prefix)))
+        (prefix / "bin/pip").chmod(0o755)
+
+    def seconds(self, command, cold=False, status=0):
+        """`command` is a list of words, or a function that prepares a run and returns them."""
+        command = command() if callable(command) else command
         if cold:
             shutil.rmtree(self.folder / "cache", ignore_errors=True)
         start = time.perf_counter()
         done = subprocess.run(command, cwd=self.folder, env=self.env, capture_output=True)
         took = time.perf_counter() - start
-        assert done.returncode == 0, done
+        assert done.returncode == status, done
         return took
 
-    def medians(self, commands, rounds, cold=False):
+    def medians(self, commands, rounds, cold=False, statuses=None):
         """The commands take turns, after one round that is not counted."""
-        times = [[self.seconds(command, cold) for command in commands] for _ in range(rounds + 1)][1:]
+        runs = list(zip(commands, statuses or [0] * len(commands), strict=True))
+        times = [[self.seconds(command, cold, status) for command, status in runs] for _ in range(rounds + 1)][1:]
         return [statistics.median(column) for column in zip(*times, strict=True)]
 
     def peak(self, command):
@@ -94,8 +117,9 @@ class Bench:
 
     def instructions(self, command):
         """How many instructions a run takes, as Cachegrind counts them."""
-        self.seconds(["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=counts", *command])
-        return int((self.folder / "counts").read_text().rpartition("summary:")[2])
+        counts = self.folder / f"counts-{threading.get_ident()}"
+        self.seconds(["valgrind", "--tool=cachegrind", "--cache-sim=no", f"--cachegrind-out-file={counts}", *command])
+        return int(counts.read_text().rpartition("summary:")[2])
 
     def row(self, measure, figure, target, detail):
         """Prints a row of the table. The figure must not exceed the target."""

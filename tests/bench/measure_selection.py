@@ -27,3 +27,14 @@ def measure_broken_nights(bench):
     bench.hosts.log.clear()
     bench.seconds(bench.ours, cold=True)
     bench.row("requests to get past 30 broken nights", len(bench.hosts.log), 80, "")
+
+
+def measure_list_and_refusal(bench):
+    bench.hosts.publish_usual()
+    bench.hosts.latency = 0.03
+    ours = [bench.program, "--gpu", "gfx1201", "--mirror", bench.hosts.origin]
+    select = [*ours, "--python", "3.12"]
+    commands = [select, [*ours, "list"], [*select, "--torch", "2.19"]]
+    selection, listing, refusal = bench.medians(commands, 5, cold=True, statuses=[0, 0, 4])
+    bench.compare("`list` / a selection, both cold", listing, selection, 5)
+    bench.compare("a refusal / a selection, both cold", refusal, selection, 5)
