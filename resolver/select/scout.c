@@ -22,24 +22,25 @@ static bool count_build(rts_search *search, rts_plan *plan)
     return t->builds < (is_nightly ? t->scouting->nightlies_per_release : t->scouting->builds_per_release);
 }
 
-static void make_pass(rts_net *net, const rts_scouting *scouting)
+void rts_scout_once(rts_net *net, const rts_scouting *scouting)
 {
     tally t = {.scouting = scouting};
     rts_search *search = rts_search_new(net, scouting->query, true);
     search->scouts = true;
     search->collect = scouting->builds_per_release ? count_build : NULL;
     search->collector = &t;
-    if (!scouting->query->artifacts.n && !rts_query_leader(scouting->query) && !rts_search_is_hopeless(search))
+    if (!net->offline && !scouting->query->artifact && !scouting->query->artifacts.n &&
+        !rts_query_leader(scouting->query) && !rts_search_is_hopeless(search))
         rts_search_run(search);
     search->collector = NULL;
 }
 
 void rts_scout(rts_net *net, const rts_scoutings *all)
 {
-    bool waited = !net->offline;
+    bool waited = true;
     for (int pass = 0; waited && pass < MOST_PASSES; pass++) {
         for (size_t i = 0; i < all->n; i++)
-            make_pass(net, &all->at[i]);
+            rts_scout_once(net, &all->at[i]);
         for (waited = false; rts_net_wait(net);)
             waited = true;
     }

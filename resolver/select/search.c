@@ -93,8 +93,8 @@ static void add_candidates(rts_search *search, rts_index *index, rts_page *page,
     }
 }
 
-/* The root's page, once it is there or confirmed absent. NULL if it could not be read. */
-static rts_page *await_root_page(rts_search *search, rts_index *index, const char *name)
+/* The root's page, once it has been answered; an absence may still be being confirmed. NULL if there is no index. */
+static rts_page *root_page(rts_search *search, rts_index *index, const char *name)
 {
     const rts_query *query = search->query;
     const char *from = rts_package_named(search->ctx, name)->from;
@@ -106,7 +106,7 @@ static rts_page *await_root_page(rts_search *search, rts_index *index, const cha
     rts_page *page = rts_index_page(search, home, name, query->libtorch || query->explain ? NULL : &query->python);
     if (rts_search_await(search, page) && home->record && !home->may_be_absent)
         rts_page_verify_absence(page, false);
-    return rts_search_await(search, page) ? page : NULL;
+    return page;
 }
 
 /* When only pages are read, those of the companions are all that is still needed. */
@@ -124,12 +124,17 @@ static candidates gather(rts_search *search, const rts_source *source)
     candidates all = {0};
     for (size_t i = 0; i < source->n; i++)
         rts_index_prefetch(search, source->at[i]);
-    for (size_t i = 0; i < source->n * search->roots.n && !search->failure; i++) {
+    /* This starts to confirm all absences at once. */
+    size_t count = source->n * search->roots.n;
+    rts_page **pages = (rts_page **)rts_alloc(search->ctx, count * sizeof *pages);
+    for (size_t i = 0; i < count && !search->failure; i++)
+        pages[i] = root_page(search, source->at[i / search->roots.n], search->roots.at[i % search->roots.n]);
+    for (size_t i = 0; i < count && !search->failure; i++) {
         rts_index *index = source->at[i / search->roots.n];
         const char *name = search->roots.at[i % search->roots.n];
-        rts_page *page = await_root_page(search, index, name);
+        rts_page *page = pages[i];
         size_t before = all.n;
-        if (!page)
+        if (!rts_search_await(search, page))
             continue;
         if (page->state == RTS_ABSENT)
             RTS_PUSH(search->ctx, search->absent, rts_fmt(search->ctx, "%s: %s", page->url, page->failure));
@@ -292,6 +297,9 @@ static bool visit_source(rts_search *search, const rts_source *source, void *dat
         return false;
     if (!search->failure)
         *plan = try_source(search, source);
+    /* Once the first source has nothing, any of the others may be needed. */
+    if (!*plan && !search->failure && !search->scouts && !search->collect)
+        rts_scout_once(search->net, &(rts_scouting){.query = search->query});
     if (!search->failure || search->net->strict || search->scouts || rts_cancelled(search->ctx))
         return *plan || search->failure;
     /* An outage is answered for this same index, and never sends us on to an older one. */

@@ -50,6 +50,8 @@ typedef struct {
 } rts_scouting;
 typedef RTS_LIST(rts_scouting) rts_scoutings;
 void rts_scout(rts_net *net, const rts_scoutings *all);
+/* Only starts the requests that can be made now. */
+void rts_scout_once(rts_net *net, const rts_scouting *scouting);
 
 /* from_manifest.c: the best build among the query's artifact manifests. */
 rts_plan *rts_search_artifacts(rts_search *search);
