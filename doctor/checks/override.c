@@ -61,7 +61,7 @@ rts_strings rts_targets_after_override(rts_exam *e)
         for (size_t j = 0; j < e->machine->gpus.n; j++) {
             const rts_gpu *gpu = e->machine->gpus.at[j];
             const char *claimed = rts_eq(gpu->gfx, own.at[i]) ? claimed_target(e, gpu) : NULL;
-            if (rts_target(e->ctx, claimed) && are_siblings(claimed, gpu->gfx) &&
+            if (claimed && rts_target(e->ctx, claimed) && are_siblings(claimed, gpu->gfx) &&
                 rts_has_kernels(e, claimed, &why) != RTS_NO)
                 target = claimed;
         }
