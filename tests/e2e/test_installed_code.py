@@ -1,8 +1,9 @@
-"""What `doctor` and `report` make of the native libraries of an environment's packages."""
+"""What `doctor`, `report` and an install make of the native libraries of an environment's packages."""
 
 import json
 
 import pytest
+from conftest import PROGRAM
 from support.binaries import EMPTY, ONES, code, install, library, torch
 
 TORCH = "2.13.0+rocm7.2"
@@ -78,3 +79,21 @@ def test_torchs_own_targets_outrank_the_catalog(shell, bare_venv, gpu, is_compil
     report = shell.file("report.json", shell.run(f"report --gpu {gpu} --python", bare_venv.python).out)
     for result in (doctor(shell, bare_venv, gpu, status=None), shell.ask("doctor --offline", report, status=None)):
         assert ("gpu-arch-not-in-wheel" not in result.codes()) == is_compiled
+
+
+def test_an_install_looks_only_at_the_packages_that_it_added(shell, env):
+    packages = {
+        "older": {"older/_C.so": library(needs=["libcudart.so.12"])},
+        "kernels": {"kernels/a.so": library(), "kernels/b.so": library(amd=code("gfx1030"))},
+        "host": {"host/_C.so": library(takes={"libtorch_cpu.so": [ONES]})},
+        "cut": {"cut/_C.so": library()[:-1]},
+        "pure": {"pure/__init__.py": b""},
+        "editable": {"__editable__.editable-1.0.pth": b""},
+    }
+    for name, files in packages.items():
+        install(env.site, name, files)
+    lines = shell.command(
+        PROGRAM.parent / "tests/added_code", env.python, "gfx1201", *list(packages)[1:]
+    ).out.splitlines()
+    assert lines[:5] == ["kernels amd", "host not-amd", "cut unknown", "pure no-library", "editable unknown"]
+    assert sorted(lines[5:]) == ["warning needs-other-torch", "warning no-gpu-code", "warning unreadable-library"]
