@@ -208,25 +208,32 @@ static void start_request(rts_fetcher *fetcher, rts_fetch *file, uint64_t length
     rts_net_start(fetcher->net, &c->request);
 }
 
-/* The file with most left to request goes first. False if there is none. */
+/* Every file's first request goes out early. Then the files are fetched one after another, the largest first, so that
+ * each can be checked and unpacked while the next arrives. */
+static bool goes_before(const rts_fetch *a, const rts_fetch *b)
+{
+    return a->answered != b->answered ? b->answered : rts_fetch_size(a) > rts_fetch_size(b);
+}
+
+/* False if there is nothing to request. */
 static bool start_next(rts_fetcher *fetcher)
 {
     rts_fetch *chosen = NULL;
-    uint64_t most = 0, share = 0;
+    uint64_t left = 0;
     for (rts_fetch *file = fetcher->files; file < fetcher->files + fetcher->n; file++) {
-        uint64_t left = unrequested(file);
-        share += left / CONNECTIONS / 2;
-        if (left > most && may_request(file)) {
-            most = left;
+        uint64_t own = unrequested(file);
+        left += own;
+        if (own && may_request(file) && (!chosen || goes_before(file, chosen)))
             chosen = file;
-        }
     }
-    if (chosen)
-        start_request(fetcher, chosen,
-                      share < SMALLEST_RANGE  ? SMALLEST_RANGE
-                      : share > LARGEST_RANGE ? LARGEST_RANGE
-                                              : share);
-    return chosen;
+    if (!chosen)
+        return false;
+    uint64_t share = (left < rts_fetch_size(chosen) ? left : rts_fetch_size(chosen)) / CONNECTIONS / 2;
+    start_request(fetcher, chosen,
+                  share < SMALLEST_RANGE  ? SMALLEST_RANGE
+                  : share > LARGEST_RANGE ? LARGEST_RANGE
+                                          : share);
+    return true;
 }
 
 void rts_fetcher_advance(rts_fetcher *fetcher)

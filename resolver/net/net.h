@@ -87,6 +87,10 @@ typedef struct {
     rts_map pages, remotes, local_copies;
     rts_strings without_suffix_ranges; /* origins that mishandle "Range: bytes=-N" */
 
+    /* If set, a download calls it with the path of each file that is complete, and with NULL while others remain. */
+    void (*on_download)(void *data, const char *arrived);
+    void *on_download_data;
+
     /* What resolver/download keeps until rts_net_close(). */
     rts_file store_lease;
     const char *temporary_store;
