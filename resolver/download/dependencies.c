@@ -237,8 +237,9 @@ static void satisfy(resolution *r, const rts_requirement *requirement)
         queue_requirements(r, wanted->wheel, &requirement->extras);
 }
 
-static void one_pass(resolution *r, const rts_wheels *application)
+static void one_pass(resolution *r, const rts_download_request *request)
 {
+    const rts_wheels *application = &request->application;
     r->pass++;
     r->again = false;
     r->queue.n = 0;
@@ -253,6 +254,8 @@ static void one_pass(resolution *r, const rts_wheels *application)
     for (size_t i = 0; i < application->n && !r->ctx->status; i++)
         if (!rts_plan_provider(r->ctx, r->plan, application->at[i]->name))
             list_dependency(r, dependency_named(r, application->at[i]->name));
+    for (size_t i = 0; i < request->more.n; i++)
+        RTS_PUSH(r->ctx, r->queue, request->more.at[i]);
     for (size_t i = 0; i < r->queue.n && !r->ctx->status; i++) {
         satisfy(r, r->queue.at[i]);
         if (r->by_name.n > RTS_MAX_DOWNLOAD || r->queue.n > RTS_MAX_REQUIREMENTS)
@@ -286,7 +289,7 @@ bool rts_resolve_dependencies(rts_net *net, const rts_download_request *request,
     do {
         while (rts_net_wait(net))
             continue;
-        one_pass(&r, &request->application);
+        one_pass(&r, request);
     } while (r.again && !r.ctx->status);
     return !r.ctx->status;
 }

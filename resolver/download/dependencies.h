@@ -15,6 +15,7 @@ typedef struct {
     /* What an installer resolved for an application. Each has a URL and a valid file name, or else is looked up
      * by its version. */
     rts_wheels application;
+    rts_requirements more;            /* ordinary packages to fetch too, with their dependencies, such as substitutes */
     RTS_LIST(rts_user_index) indexes; /* for ordinary packages, in order of priority */
 } rts_download_request;
 
