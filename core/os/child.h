@@ -8,6 +8,8 @@
 typedef struct rts_child rts_child;
 
 int rts_child_start(rts_ctx *ctx, const rts_process *process, const rts_strings *environment, rts_child **child);
+/* See rts_become(). */
+int rts_child_become(rts_ctx *ctx, const rts_process *process, const rts_strings *environment);
 /* Waits a moment for output. The number of bytes read, perhaps 0. */
 size_t rts_child_read(rts_child *child, char *into, size_t room, unsigned milliseconds);
 /* True once it has ended; sets `status` and `crashed`. */

@@ -96,17 +96,55 @@ int rts_make_folders(rts_ctx *ctx, const char *path, bool private_to_user)
     return error && rts_is_folder(ctx, path) ? 0 : error;
 }
 
+#define TEMP_PREFIX "rocm-torch-select-"
+
+/* They may hold passwords. A folder that is shared between hosts or containers has other processes' numbers too, so
+ * the name also tells the host. */
+static void remove_abandoned_folders(rts_ctx *ctx, const char *base, const char *prefix)
+{
+    rts_strings files = {0}, folders = {0};
+    rts_os_list_apart(ctx, base, &files, &folders);
+    for (size_t i = 0; i < folders.n; i++) {
+        rts_str rest = rts_s(folders.at[i]);
+        uint64_t owner;
+        if (rts_str_eat(&rest, prefix) && rts_str_eat_number(&rest, &owner) && rts_str_eat(&rest, "-") &&
+            !rts_os_process_is_alive((unsigned long)owner))
+            rts_remove_tree(ctx, rts_path(ctx, base, folders.at[i]));
+    }
+}
+
 const char *rts_temp_folder(rts_ctx *ctx)
 {
     const char *base = rts_env(ctx, RTS_ON_WINDOWS ? "TEMP" : "TMPDIR");
+    rts_strings identity = rts_os_identity(ctx);
+    const char *prefix = rts_fmt(ctx, TEMP_PREFIX "%08x-", (unsigned)rts_str_hash(rts_s(rts_join(ctx, &identity, " "))));
+    base = base ? base : RTS_ON_WINDOWS ? "." : "/tmp";
+    remove_abandoned_folders(ctx, base, prefix);
     for (unsigned i = 0; i < 100; i++) {
-        const char *name = rts_fmt(ctx, "rocm-torch-select-%lx-%llx-%u", rts_os_process_id(),
-                                   (unsigned long long)rts_os_milliseconds(), i);
-        const char *folder = rts_os_absolute(ctx, rts_path(ctx, base ? base : RTS_ON_WINDOWS ? "." : "/tmp", name));
+        const char *name =
+            rts_fmt(ctx, "%s%lu-%llx-%u", prefix, rts_os_process_id(), (unsigned long long)rts_os_milliseconds(), i);
+        const char *folder = rts_os_absolute(ctx, rts_path(ctx, base, name));
         if (!rts_os_make_folder(ctx, folder, true))
             return folder;
     }
     return NULL;
+}
+
+int rts_os_list(rts_ctx *ctx, const char *folder, rts_strings *names)
+{
+    *names = (rts_strings){0};
+    int error = rts_os_list_apart(ctx, folder, names, names);
+    rts_strings_sort(names);
+    return error;
+}
+
+int rts_copy_file(rts_ctx *ctx, const char *from, const char *to)
+{
+    const char *draft = rts_fmt(ctx, "%s.%lx.tmp", to, rts_os_process_id());
+    int error = rts_os_copy(ctx, from, draft);
+    if (error || (error = rts_os_rename(ctx, draft, to)))
+        rts_os_remove(ctx, draft);
+    return error;
 }
 
 int rts_remove_tree(rts_ctx *ctx, const char *path)

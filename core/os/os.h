@@ -24,6 +24,7 @@ const char *rts_os_error(rts_ctx *ctx, int error);
 uint64_t rts_os_milliseconds(void);
 void rts_os_sleep(unsigned milliseconds);
 unsigned long rts_os_process_id(void);
+bool rts_os_process_is_alive(unsigned long id);
 /* The system's proxy settings as it stores them; NULL where there are none. */
 const char *rts_os_proxy(rts_ctx *ctx, const char **bypass);
 /* The words that name this user and this host, which a report must not hold. */
@@ -37,7 +38,10 @@ typedef struct {
 } rts_stat;
 
 int rts_os_stat(rts_ctx *ctx, const char *path, rts_stat *stat);
+/* The names in a folder, sorted. */
 int rts_os_list(rts_ctx *ctx, const char *folder, rts_strings *names);
+/* Appends them to two lists, in no order. A symbolic link counts as a file. */
+int rts_os_list_apart(rts_ctx *ctx, const char *folder, rts_strings *files, rts_strings *folders);
 /* Not inherited by children. NULL sets errno. */
 FILE *rts_os_open(rts_ctx *ctx, const char *path, const char *mode);
 bool rts_os_seek(FILE *file, uint64_t offset);
@@ -54,6 +58,14 @@ int rts_os_remove(rts_ctx *ctx, const char *path);
 const char *rts_os_read_link(rts_ctx *ctx, const char *path);
 /* Makes `path` a symbolic link to the file `target`. */
 int rts_os_make_link(rts_ctx *ctx, const char *target, const char *path);
+/* Gives the file `from` the further name `to`, which must not exist. */
+int rts_os_hard_link(rts_ctx *ctx, const char *from, const char *to);
+/* Copies a file with its permissions and its time. `to` must not exist. */
+int rts_os_copy(rts_ctx *ctx, const char *from, const char *to);
+/* Lets a file be run. */
+int rts_os_make_program(rts_ctx *ctx, const char *path);
+/* Whether a running program holds the file so that it cannot be replaced. Only Windows has that. */
+bool rts_os_is_held(rts_ctx *ctx, const char *path);
 /* Links are kept: a venv's interpreter is one. */
 const char *rts_os_absolute(rts_ctx *ctx, const char *path);
 bool rts_os_can_read_and_write(rts_ctx *ctx, const char *path);
@@ -84,7 +96,9 @@ int rts_write_file(rts_ctx *ctx, const char *path, rts_str bytes);
 int rts_make_folders(rts_ctx *ctx, const char *path, bool private_to_user);
 /* Removes a folder with all that is in it. Links are removed, not followed. */
 int rts_remove_tree(rts_ctx *ctx, const char *path);
-/* A new folder that only this user can read, or NULL. */
+/* Copies a file in one step, whenever the process dies. It replaces `to`. */
+int rts_copy_file(rts_ctx *ctx, const char *from, const char *to);
+/* A new folder that only this user can read, or NULL. Also removes those that killed runs have left. */
 const char *rts_temp_folder(rts_ctx *ctx);
 bool rts_exists(rts_ctx *ctx, const char *path);
 bool rts_is_folder(rts_ctx *ctx, const char *path);

@@ -3,10 +3,13 @@
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <pwd.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -48,6 +51,8 @@ void rts_os_sleep(unsigned milliseconds)
 
 unsigned long rts_os_process_id(void) { return (unsigned long)getpid(); }
 
+bool rts_os_process_is_alive(unsigned long id) { return !kill((pid_t)id, 0) || errno != ESRCH; }
+
 const char *rts_os_proxy(rts_ctx *ctx, const char **bypass)
 {
     (void)ctx;
@@ -81,20 +86,29 @@ int rts_os_stat(rts_ctx *ctx, const char *path, rts_stat *found)
 
 static void close_folder(void *folder) { closedir(folder); }
 
-int rts_os_list(rts_ctx *ctx, const char *folder, rts_strings *names)
+static bool is_folder_entry(DIR *folder, const struct dirent *entry)
 {
-    *names = (rts_strings){0};
+    struct stat raw;
+    /* Some file systems do not give the type with the name. */
+    return entry->d_type != DT_UNKNOWN
+               ? entry->d_type == DT_DIR
+               : !fstatat(dirfd(folder), entry->d_name, &raw, AT_SYMLINK_NOFOLLOW) && S_ISDIR(raw.st_mode);
+}
+
+int rts_os_list_apart(rts_ctx *ctx, const char *folder, rts_strings *files, rts_strings *folders)
+{
     DIR *open = opendir(folder);
     if (!open && errno == ENOMEM)
         rts_out_of_memory(ctx);
     if (!open)
         return errno;
     rts_cleanup *cleanup = rts_defer(ctx, close_folder, open);
-    for (const struct dirent *entry; (entry = readdir(open));)
+    for (const struct dirent *entry; (entry = readdir(open));) {
+        rts_strings *list = is_folder_entry(open, entry) ? folders : files;
         if (!rts_eq(entry->d_name, ".") && !rts_eq(entry->d_name, ".."))
-            RTS_PUSH(ctx, *names, rts_dup(ctx, rts_s(entry->d_name)));
+            RTS_PUSH(ctx, *list, rts_dup(ctx, rts_s(entry->d_name)));
+    }
     rts_release(ctx, cleanup);
-    rts_strings_sort(names);
     return 0;
 }
 
@@ -126,9 +140,9 @@ int rts_os_rename(rts_ctx *ctx, const char *from, const char *to)
 {
     struct stat old;
     (void)ctx;
-    /* A settings file may be private because it holds a password. */
-    if (!stat(to, &old) && S_ISREG(old.st_mode))
-        chmod(from, old.st_mode & 0777);
+    /* A settings file may be private because it holds a password, and must stay its owner's after sudo. */
+    if (!stat(to, &old) && S_ISREG(old.st_mode) && !chmod(from, old.st_mode & 0777))
+        (void)!chown(from, old.st_uid, old.st_gid);
     return rename(from, to) ? errno : 0;
 }
 
@@ -143,6 +157,51 @@ const char *rts_os_read_link(rts_ctx *ctx, const char *path)
     char target[PATH_MAX];
     ssize_t n = readlink(path, target, sizeof target);
     return n > 0 ? rts_dup(ctx, (rts_str){target, (size_t)n}) : NULL;
+}
+
+int rts_os_hard_link(rts_ctx *ctx, const char *from, const char *to)
+{
+    (void)ctx;
+    return link(from, to) ? errno : 0;
+}
+
+static int copy_contents(int source, const char *to)
+{
+    struct stat raw;
+    int target = fstat(source, &raw) ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (target < 0)
+        return errno;
+    ssize_t n;
+    while ((n = sendfile(target, source, NULL, 1 << 30)) > 0 || (n < 0 && errno == EINTR))
+        continue;
+    int error = n < 0 ? errno : 0;
+    (void)!fchown(target, raw.st_uid, raw.st_gid);
+    fchmod(target, raw.st_mode & 0777);
+    futimens(target, (struct timespec[]){raw.st_atim, raw.st_mtim});
+    return close(target) && !error ? errno : error;
+}
+
+int rts_os_copy(rts_ctx *ctx, const char *from, const char *to)
+{
+    const char *target = rts_os_read_link(ctx, from);
+    if (target)
+        return rts_os_make_link(ctx, target, to);
+    int source = open(from, O_RDONLY | O_CLOEXEC), error = source < 0 ? errno : copy_contents(source, to);
+    if (source >= 0)
+        close(source);
+    return error;
+}
+
+int rts_os_make_program(rts_ctx *ctx, const char *path)
+{
+    (void)ctx;
+    return chmod(path, 0755) ? errno : 0;
+}
+
+bool rts_os_is_held(rts_ctx *ctx, const char *path)
+{
+    (void)ctx, (void)path;
+    return false;
 }
 
 int rts_os_make_link(rts_ctx *ctx, const char *target, const char *path)

@@ -98,6 +98,16 @@ void rts_os_sleep(unsigned milliseconds) { Sleep(milliseconds); }
 
 unsigned long rts_os_process_id(void) { return GetCurrentProcessId(); }
 
+bool rts_os_process_is_alive(unsigned long id)
+{
+    HANDLE process = OpenProcess(SYNCHRONIZE, FALSE, id);
+    if (!process)
+        return GetLastError() == ERROR_ACCESS_DENIED;
+    bool alive = WaitForSingleObject(process, 0) == WAIT_TIMEOUT;
+    CloseHandle(process);
+    return alive;
+}
+
 static void free_proxy_settings(void *handle)
 {
     WINHTTP_CURRENT_USER_IE_PROXY_CONFIG *settings = handle;
@@ -144,20 +154,21 @@ int rts_os_stat(rts_ctx *ctx, const char *path, rts_stat *stat)
 
 static void close_search(void *search) { FindClose(search); }
 
-int rts_os_list(rts_ctx *ctx, const char *folder, rts_strings *names)
+int rts_os_list_apart(rts_ctx *ctx, const char *folder, rts_strings *files, rts_strings *folders)
 {
     WIN32_FIND_DATAW entry;
-    *names = (rts_strings){0};
     HANDLE search = FindFirstFileW(wide_path(ctx, rts_path(ctx, folder, "*")), &entry);
     if (search == INVALID_HANDLE_VALUE)
         return rts_win32_errno();
     rts_cleanup *cleanup = rts_defer(ctx, close_search, search);
     do {
+        DWORD kind = entry.dwFileAttributes & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_REPARSE_POINT);
+        bool is_link = kind & FILE_ATTRIBUTE_REPARSE_POINT && IsReparseTagNameSurrogate(entry.dwReserved0);
+        rts_strings *names = kind & FILE_ATTRIBUTE_DIRECTORY && !is_link ? folders : files;
         if (wcscmp(entry.cFileName, L".") != 0 && wcscmp(entry.cFileName, L"..") != 0)
             RTS_PUSH(ctx, *names, rts_narrow(ctx, entry.cFileName));
     } while (FindNextFileW(search, &entry));
     rts_release(ctx, cleanup);
-    rts_strings_sort(names);
     return 0;
 }
 
@@ -208,6 +219,30 @@ int rts_os_remove(rts_ctx *ctx, const char *path)
 {
     const wchar_t *wide = wide_path(ctx, path);
     return RemoveDirectoryW(wide) || DeleteFileW(wide) ? 0 : rts_win32_errno();
+}
+
+int rts_os_hard_link(rts_ctx *ctx, const char *from, const char *to)
+{
+    return CreateHardLinkW(wide_path(ctx, to), wide_path(ctx, from), NULL) ? 0 : rts_win32_errno();
+}
+
+int rts_os_copy(rts_ctx *ctx, const char *from, const char *to)
+{
+    return CopyFileW(wide_path(ctx, from), wide_path(ctx, to), TRUE) ? 0 : rts_win32_errno();
+}
+
+/* Here the ending of its name makes a file a program. */
+int rts_os_make_program(rts_ctx *ctx, const char *path) { return rts_exists(ctx, path) ? 0 : ENOENT; }
+
+/* A loaded DLL can be renamed, and not written. An open file may refuse either. */
+bool rts_os_is_held(rts_ctx *ctx, const char *path)
+{
+    HANDLE file = CreateFileW(wide_path(ctx, path), GENERIC_WRITE | DELETE,
+                              FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL, OPEN_EXISTING, 0, NULL);
+    if (file == INVALID_HANDLE_VALUE)
+        return GetLastError() == ERROR_SHARING_VIOLATION;
+    CloseHandle(file);
+    return false;
 }
 
 const char *rts_os_read_link(rts_ctx *ctx, const char *path)

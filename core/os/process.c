@@ -2,7 +2,7 @@
 #include "core/base/ctx.h"
 #include "core/os/child.h"
 
-enum { KEPT_OUTPUT = 64 << 20, GRACE_MILLISECONDS = 10000 };
+enum { KEPT_OUTPUT = 64 << 20, GRACE_MILLISECONDS = 10000, TICK_MILLISECONDS = 100 };
 
 rts_strings rts_path_folders(rts_ctx *ctx)
 {
@@ -85,44 +85,85 @@ static void log_lines(rts_ctx *ctx, const rts_buf *output, size_t *logged, bool 
         rts_log(ctx, "%.*s", RTS_SHOW(line));
 }
 
-int rts_run(rts_ctx *ctx, rts_process *process)
+struct rts_running {
+    rts_child *child;
+    rts_cleanup *cleanup;
+    rts_buf output;
+    size_t logged;
+    uint64_t started, deadline, next_tick;
+    bool ended, interrupted;
+};
+
+int rts_start(rts_ctx *ctx, rts_process *process)
 {
     rts_strings environment = changed_environment(ctx, &process->environment);
-    rts_child *child;
+    struct rts_running *running = RTS_NEW(ctx, struct rts_running);
     process->output = "";
     process->status = -1;
-    int error = rts_child_start(ctx, process, &environment, &child);
+    process->crashed = process->timed_out = false;
+    int error = rts_child_start(ctx, process, &environment, &running->child);
     if (error == ENOMEM)
         rts_out_of_memory(ctx);
     if (error)
         return error;
-    rts_cleanup *cleanup = rts_defer(ctx, rts_child_close, child);
-    rts_buf output = {.ctx = ctx};
-    uint64_t deadline = process->time_limit ? rts_os_milliseconds() + process->time_limit : UINT64_MAX;
-    size_t logged = 0;
-    bool ended = false, interrupted = false;
-    for (;;) {
-        char block[8192];
-        size_t n = rts_child_read(child, block, sizeof block, ended ? 0 : 50);
-        if (output.n < KEPT_OUTPUT)
-            rts_put_str(&output, (rts_str){block, n});
-        if (process->output_mode == RTS_TO_LOG)
-            log_lines(ctx, &output, &logged, ended && !n);
-        /* Its own children may hold the pipe open, so its end counts, not the pipe's. */
-        if (ended && (!n || output.n >= KEPT_OUTPUT))
-            break;
-        ended = ended || rts_child_ended(child, process);
-        if (!ended && !interrupted && rts_cancelled(ctx)) {
-            interrupted = true;
-            rts_child_interrupt(child);
-            deadline = rts_os_milliseconds() + (process->time_limit ? 0 : GRACE_MILLISECONDS);
-        }
-        if (!ended && rts_os_milliseconds() >= deadline) {
-            process->timed_out = true;
-            break;
-        }
-    }
-    rts_release(ctx, cleanup);
-    process->output = rts_buf_text(&output);
+    running->cleanup = rts_defer(ctx, rts_child_close, running->child);
+    running->output.ctx = ctx;
+    running->started = rts_os_milliseconds();
+    running->deadline = process->time_limit ? running->started + process->time_limit : UINT64_MAX;
+    process->running = running;
     return 0;
+}
+
+void rts_kill(rts_ctx *ctx, rts_process *process)
+{
+    if (!process->running)
+        return;
+    rts_release(ctx, process->running->cleanup);
+    process->output = rts_buf_text(&process->running->output);
+    process->running = NULL;
+}
+
+bool rts_is_running(rts_ctx *ctx, rts_process *process)
+{
+    struct rts_running *running = process->running;
+    if (!running)
+        return false;
+    /* A wait adds at most a hundredth to the child's time. */
+    uint64_t now = rts_os_milliseconds(), share = 1 + (now - running->started) / 100;
+    char block[8192];
+    size_t n = rts_child_read(running->child, block, sizeof block, running->ended ? 0 : share < 20 ? (unsigned)share : 20);
+    if (running->output.n < KEPT_OUTPUT)
+        rts_put_str(&running->output, (rts_str){block, n});
+    if (process->output_mode == RTS_TO_LOG)
+        log_lines(ctx, &running->output, &running->logged, running->ended && !n);
+    /* Its own children may hold the pipe open, so its end counts, not the pipe's. */
+    bool is_over = running->ended && (!n || running->output.n >= KEPT_OUTPUT);
+    running->ended = running->ended || rts_child_ended(running->child, process);
+    if (!running->ended && !running->interrupted && rts_cancelled(ctx) && !process->is_independent) {
+        running->interrupted = true;
+        rts_child_interrupt(running->child);
+        running->deadline = rts_os_milliseconds() + (process->time_limit ? 0 : GRACE_MILLISECONDS);
+    }
+    if (process->tick && now >= running->next_tick) {
+        running->next_tick = now + TICK_MILLISECONDS;
+        process->tick(process->tick_data);
+    }
+    process->timed_out = !running->ended && now >= running->deadline;
+    if (is_over || process->timed_out)
+        rts_kill(ctx, process);
+    return process->running;
+}
+
+int rts_run(rts_ctx *ctx, rts_process *process)
+{
+    int error = rts_start(ctx, process);
+    while (!error && rts_is_running(ctx, process))
+        continue;
+    return error;
+}
+
+int rts_become(rts_ctx *ctx, const rts_process *process)
+{
+    rts_strings environment = changed_environment(ctx, &process->environment);
+    return rts_child_become(ctx, process, &environment);
 }

@@ -16,13 +16,28 @@ typedef struct {
         RTS_INHERIT    /* its stdin, stdout and stderr are ours */
     } output_mode;
 
+    /* The user's own program, such as an application. It gets signals from the terminal alone, and it and its children
+     * may outlast us. Any other child dies with us. */
+    bool is_independent;
+    /* If set, called several times a second while the child runs. */
+    void (*tick)(void *data);
+    void *tick_data;
+
     const char *output;
     int status; /* its exit code, if it has one */
     bool crashed, timed_out;
+    struct rts_running *running; /* private to process.c */
 } rts_process;
 
 /* Runs a child to its end, without a shell; only RTS_INHERIT gives it input. An error means that it did not start. */
 int rts_run(rts_ctx *ctx, rts_process *process);
+/* The same in steps. After rts_start() has succeeded, call rts_is_running() until it is false; it waits a moment. */
+int rts_start(rts_ctx *ctx, rts_process *process);
+bool rts_is_running(rts_ctx *ctx, rts_process *process);
+/* Kills a child that was started, unless it has ended. */
+void rts_kill(rts_ctx *ctx, rts_process *process);
+/* Replaces this process by that one, on a system that can. It returns only if it did not: 0 where that is impossible. */
+int rts_become(rts_ctx *ctx, const rts_process *process);
 static inline bool rts_succeeded(const rts_process *process)
 {
     return !process->status && !process->crashed && !process->timed_out;

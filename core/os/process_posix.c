@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,40 +23,66 @@ static char **null_terminated(rts_ctx *ctx, const rts_strings *list)
     return items;
 }
 
-static int redirect(posix_spawn_file_actions_t *actions, const rts_process *process, int pipe_end)
+static bool redirect(const rts_process *process, int pipe_end)
 {
     if (process->output_mode == RTS_INHERIT)
-        return 0;
-    int error = posix_spawn_file_actions_addopen(actions, 0, "/dev/null", O_RDONLY, 0);
-    if (!error)
-        error = posix_spawn_file_actions_adddup2(actions, process->output_mode == RTS_TO_STDERR ? 2 : pipe_end, 1);
-    if (!error && process->output_mode == RTS_CAPTURE_STDOUT)
-        return posix_spawn_file_actions_addopen(actions, 2, "/dev/null", O_WRONLY, 0);
-    return error ? error : posix_spawn_file_actions_adddup2(actions, 1, 2);
+        return true;
+    int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+    return dup2(null, 0) >= 0 && dup2(process->output_mode == RTS_TO_STDERR ? 2 : pipe_end, 1) >= 0 &&
+           dup2(process->output_mode == RTS_CAPTURE_STDOUT ? null : 1, 2) >= 0;
+}
+
+/* Runs between fork and exec, where only system calls are safe. posix_spawn cannot tie a child's life to ours. */
+static _Noreturn void enter_child(const rts_process *process, char **arguments, char **variables, pid_t parent,
+                                  int output, int failure)
+{
+    bool is_tied = process->is_independent || (!prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() == parent);
+    (void)signal(SIGPIPE, SIG_DFL);
+    if (is_tied && redirect(process, output))
+        execve(arguments[0], arguments, variables);
+    int error = errno;
+    (void)!write(failure, &error, sizeof error);
+    _exit(127);
 }
 
 int rts_child_start(rts_ctx *ctx, const rts_process *process, const rts_strings *environment, rts_child **child)
 {
     char **arguments = null_terminated(ctx, &process->arguments), **variables = null_terminated(ctx, environment);
     *child = RTS_NEW(ctx, rts_child);
-    int ends[2];
+    int output[2], failure[2], error = 0;
     if (!arguments[0])
         return EINVAL;
-    if (pipe2(ends, O_CLOEXEC))
+    if (pipe2(output, O_CLOEXEC))
         return errno;
-    posix_spawn_file_actions_t actions;
-    int error = posix_spawn_file_actions_init(&actions);
-    if (!error) {
-        error = redirect(&actions, process, ends[1]);
-        if (!error)
-            error = posix_spawn(&(*child)->id, arguments[0], &actions, NULL, arguments, variables);
-        posix_spawn_file_actions_destroy(&actions);
+    if (pipe2(failure, O_CLOEXEC)) {
+        error = errno;
+    } else {
+        pid_t parent = getpid(), id = (*child)->id = fork();
+        if (!id)
+            enter_child(process, arguments, variables, parent, output[1], failure[1]);
+        error = id < 0 ? errno : 0;
+        close(failure[1]);
+        while (read(failure[0], &error, sizeof error) < 0 && errno == EINTR)
+            continue;
+        close(failure[0]);
+        if (error && id > 0)
+            waitpid(id, NULL, 0);
     }
-    close(ends[1]);
+    close(output[1]);
     if (error)
-        close(ends[0]);
-    (*child)->output = ends[0];
+        close(output[0]);
+    (*child)->output = output[0];
     return error;
+}
+
+int rts_child_become(rts_ctx *ctx, const rts_process *process, const rts_strings *environment)
+{
+    char **arguments = null_terminated(ctx, &process->arguments);
+    if (!arguments[0])
+        return EINVAL;
+    (void)signal(SIGPIPE, SIG_DFL);
+    execve(arguments[0], arguments, null_terminated(ctx, environment));
+    return errno;
 }
 
 size_t rts_child_read(rts_child *child, char *into, size_t room, unsigned milliseconds)

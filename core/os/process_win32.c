@@ -70,6 +70,10 @@ static BOOL create(rts_child *child, const rts_process *process, wchar_t *const 
         /* A venv's python.exe only launches the real one; the job lets us end both. */
         child->process = made.hProcess;
         child->job = CreateJobObjectW(NULL, NULL);
+        JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
+                                                           JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
+        if (child->job && !process->is_independent)
+            SetInformationJobObject(child->job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
         if (child->job)
             AssignProcessToJobObject(child->job, made.hProcess);
         ResumeThread(made.hThread);
@@ -103,6 +107,12 @@ int rts_child_start(rts_ctx *ctx, const rts_process *process, const rts_strings 
     if (error)
         close_handle((*child)->output);
     return error;
+}
+
+int rts_child_become(rts_ctx *ctx, const rts_process *process, const rts_strings *environment)
+{
+    (void)ctx, (void)process, (void)environment;
+    return 0;
 }
 
 size_t rts_child_read(rts_child *child, char *into, size_t room, unsigned milliseconds)
