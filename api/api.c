@@ -1,6 +1,6 @@
 /* The public calls that open a context and run a command. */
 #include "api/call.h"
-#include "api/commands/environment.h"
+#include "api/commands/commands.h"
 #include "plugins/formats/formats.h"
 
 #include <stdlib.h>
@@ -83,10 +83,16 @@ static void run_command(call *c, const rts_command_entry *command)
                  "%s has no format %s", command->name, format->name);
     else if (take_arguments(job, command, c) &&
              rts_options_complete(ctx, command->result == RTS_DOCTOR && (job->argument || job->text.at)) &&
-             rts_catalog_open(ctx))
-        rts_job_run_in_venv(job, command->run);
-    if (job->net)
-        rts_net_close(job->net);
+             rts_catalog_open(ctx)) {
+        bool makes_venv = command->result == RTS_SELECT || command->result == RTS_DOWNLOAD ||
+                          (command->result == RTS_INSTALL && command->takes != RTS_TAKES_NOTHING);
+        if (ctx->options.venv && !makes_venv)
+            rts_fail(ctx, RTS_EXIT_USAGE, "no-python", "`install` makes it", "there is no environment %s",
+                     ctx->options.venv);
+        else
+            command->run(job);
+    }
+    rts_job_close(job);
     job->result->machine = job->machine;
     rts_format_check(ctx, format, job->result);
 }
@@ -97,7 +103,7 @@ static void work(rts_ctx *ctx, void *data)
     ctx->status = RTS_EXIT_OK;
     ctx->findings = (rts_findings){0};
     rts_result *result = c->job.result = RTS_NEW(ctx, rts_result);
-    result->ctx = ctx;
+    result->ctx = c->job.installer.ctx = c->job.environment.ctx = ctx;
     const rts_command_entry *command = rts_command_named(c->command);
     if (command)
         run_command(c, command);

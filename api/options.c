@@ -2,10 +2,11 @@
 #include "api/call.h"
 #include "api/commands/commands.h"
 #include "core/base/text.h"
+#include "environment/guard.h"
 
 #define CHOOSING "select list install download doctor"
 #define LOOKING CHOOSING " detect report"
-#define EVERY LOOKING " explain"
+#define EVERY LOOKING " explain inspect undo clean"
 #define FORMATS                                                                                                        \
     "text json url family args requirements constraints pylock uv pdm poetry pixi sh powershell cmd cmake markdown"
 
@@ -19,7 +20,8 @@ typedef struct {
 #define AT(field) offsetof(rts_options, field)
 
 static const option options[] = {
-    {{"gpu", "GPU", NULL, LOOKING, "a target, family, PCI ID, product name or all, instead of detection; repeatable"},
+    {{"gpu", "GPU", NULL, LOOKING " inspect",
+      "a target, family, PCI ID, product name or all, instead of detection; repeatable"},
      LIST,
      AT(gpus),
      "GPU"},
@@ -27,12 +29,14 @@ static const option options[] = {
      FLAG,
      AT(all_gpus),
      NULL},
-    {{"python", "PYTHON", NULL, LOOKING,
-      "a version, an interpreter or a venv (default: the active environment, else ./.venv, else the first on PATH)"},
+    {{"python", "PYTHON", NULL, LOOKING " inspect undo clean",
+      "a version, an interpreter or a venv (default: the active environment, else this folder's, else the first on "
+      "PATH)"},
      TEXT,
      AT(python),
      NULL},
-    {{"venv", "DIR", NULL, "select install download doctor", "use this environment, and make it if it is missing"},
+    {{"venv", "DIR", NULL, "select install download doctor undo clean",
+      "use this environment, and make it if it is missing"},
      TEXT,
      AT(venv),
      "VENV"},
@@ -51,7 +55,7 @@ static const option options[] = {
     {{"sysroot", "DIR", NULL, LOOKING, "read /sys, /proc and /dev below DIR, and load no GPU runtime"},
      TEXT,
      AT(sysroot),
-     NULL},
+     "SYSROOT"},
     {{"probe", "NAME", "kfd pci ip_discovery hip setupapi wsl nvml", LOOKING,
       "use only this probe: kfd, pci, ip_discovery, hip, setupapi, wsl or nvml"},
      LIST,
@@ -141,16 +145,25 @@ static const option options[] = {
      AT(upgrade),
      NULL},
     {{"dry-run", NULL, NULL, "install", "say what would be done, and change nothing"}, FLAG, AT(dry_run), NULL},
-    {{"no-guard", NULL, NULL, "install doctor", "do not pin the set in the environment; lift an earlier guard"},
+    {{"no-guard", NULL, NULL, "install doctor", "do not guard the set; given alone, only remove the guard"},
      FLAG,
      AT(no_guard),
      NULL},
-    {{"run", NULL, NULL, "doctor", "also try torch for real, in a child process"}, FLAG, AT(run), NULL},
+    {{"run", NULL, NULL, "install doctor", "also try torch on the GPU; an install that fails this is taken back"},
+     FLAG,
+     AT(run),
+     NULL},
     {{"fix", NULL, NULL, "doctor", "show a plan, ask, and repair the packages"}, FLAG, AT(fix), NULL},
     {{"yes", NULL, NULL, "doctor install", "do not ask"}, FLAG, AT(yes), NULL},
+    {{"quiet", NULL, NULL, "install download undo clean", "print only errors and warnings"}, FLAG, AT(quiet), NULL},
+    {{"verbose", NULL, NULL, "select install download doctor", "also show each command that is run"},
+     FLAG,
+     AT(verbose),
+     NULL},
     {{"helper", "PATH", NULL, LOOKING, NULL}, TEXT, AT(helper), NULL},
     {{"installer-argument", "WORD", NULL, "select install download doctor", NULL}, LIST, AT(installer_arguments), NULL},
     {{"show-installer", NULL, NULL, "install doctor", NULL}, FLAG, AT(show_installer), NULL},
+    {{"replace-process", NULL, NULL, "install", NULL}, FLAG, AT(replace_process), NULL},
 };
 
 const rts_option_info *rts_option(size_t index) { return index < RTS_COUNT(options) ? &options[index].info : NULL; }
@@ -226,18 +239,72 @@ int rts_set(rts_ctx *ctx, const char *name, const char *value)
 
 const char *rts_error(const rts_ctx *ctx) { return !ctx ? "out of memory" : ctx->set_error ? ctx->set_error : ""; }
 
+static bool is_set(const rts_options *in, const option *o)
+{
+    const void *field = (const char *)in + o->offset;
+    return o->kind == FLAG   ? *(const bool *)field
+           : o->kind == TEXT ? *(const char *const *)field != NULL
+                             : ((const rts_strings *)field)->n;
+}
+
+const char *rts_options_text(rts_ctx *ctx, const rts_options *from, const char *names)
+{
+    rts_buf out = {.ctx = ctx};
+    for (const option *o = options; o < options + RTS_COUNT(options); o++) {
+        const void *field = (const char *)from + o->offset;
+        if (!is_set(from, o) || !rts_word_in_list(rts_s(o->info.name), names))
+            continue;
+        rts_strings values = o->kind == LIST ? *(const rts_strings *)field : (rts_strings){0};
+        if (o->kind != LIST)
+            RTS_PUSH(ctx, values, o->kind == FLAG ? "1" : *(const char *const *)field);
+        bool is_place = rts_word_in_list(rts_s(o->info.argument), "DIR FILE URL");
+        for (size_t i = 0; i < values.n; i++)
+            rts_putf(&out, "\t%s=%s", o->info.name,
+                     is_place && rts_exists(ctx, values.at[i]) ? rts_os_absolute(ctx, values.at[i]) : values.at[i]);
+    }
+    return rts_buf_text(&out);
+}
+
+void rts_options_inherit(rts_ctx *ctx, const char *text)
+{
+    const rts_options before = ctx->options;
+    for (rts_str rest = rts_s(text); rest.n;) {
+        rts_str value = rts_str_cut(&rest, '\t'), name = rts_str_cut(&value, '=');
+        for (const option *o = options; o < options + RTS_COUNT(options); o++)
+            if (rts_str_is(name, o->info.name) && !is_set(&before, o))
+                store(ctx, &ctx->options, o, "", rts_dup(ctx, value));
+    }
+}
+
+/* An environment that is there is never made anew, so a --python version must be its own. */
+static bool use_venv(rts_ctx *ctx, const char *folder)
+{
+    rts_machine *asked = rts_machine_new(ctx), *there = rts_machine_new(ctx);
+    const char *given = ctx->options.python;
+    ctx->options.python = folder;
+    ctx->options.venv = NULL;
+    if (!given || !rts_detect_python(ctx, asked, given, true) || !rts_detect_python(ctx, there, folder, true))
+        return !given;
+    const char *name = rts_python_name(ctx, &there->python);
+    return rts_eq(name, rts_python_name(ctx, &asked->python)) ||
+           rts_fail(ctx, RTS_EXIT_USAGE, "bad-option", "drop --python, or name another folder with --venv",
+                    "the environment %s has Python %s, and --python asks for %s", folder, name,
+                    rts_python_name(ctx, &asked->python));
+}
+
 bool rts_options_complete(rts_ctx *ctx, bool foreign_machine)
 {
     rts_options *given = &ctx->given;
     ctx->options = *given;
+    ctx->own_program = given->helper;
+    /* Under `run`, its options hold for each install of its command. */
+    rts_options_inherit(ctx, rts_env(ctx, RTS_RUN_VARIABLE));
     for (const option *o = options; o < options + RTS_COUNT(options); o++) {
-        const void *field = (const char *)given + o->offset;
-        bool is_set = o->kind == FLAG   ? *(const bool *)field
-                      : o->kind == TEXT ? *(const char *const *)field != NULL
-                                        : ((const rts_strings *)field)->n;
         /* This machine's GPU says nothing of another's, and a flag for a channel outranks a variable for an index. */
-        if (!o->variable || is_set || (o->offset == AT(gpus) && (foreign_machine || given->machines.n)) ||
-            (o->offset == AT(index_url) && given->channel))
+        if (!o->variable || is_set(&ctx->options, o) ||
+            (o->offset == AT(gpus) && (foreign_machine || given->machines.n)) ||
+            (o->offset == AT(index_url) && given->channel) ||
+            (o->offset == AT(venv) && rts_env(ctx, RTS_HOOK_VARIABLE)))
             continue;
         const char *name = rts_fmt(ctx, "ROCM_TORCH_SELECT_%s", o->variable), *value = rts_env(ctx, name);
         /* cmd keeps the quotes of `set X="..."`, and a space before "&&". */
@@ -249,5 +316,8 @@ bool rts_options_complete(rts_ctx *ctx, bool foreign_machine)
             return rts_fail(ctx, RTS_EXIT_USAGE, "bad-option", error.at, "%.*s", RTS_SHOW(message));
     }
     ctx->options.libtorch |= rts_eq(given->format, "cmake");
-    return true;
+    const char *venv = ctx->options.venv = ctx->options.venv ? rts_os_absolute(ctx, ctx->options.venv) : NULL;
+    /* One that another run is making has our folder in it, and is looked at once its lock is free. */
+    return !venv || !rts_python_in_folder(ctx, venv) ||
+           rts_exists(ctx, rts_path(ctx, venv, RTS_STATE_FOLDER "/" RTS_NEW_VENV_MARK)) || use_venv(ctx, venv);
 }

@@ -188,12 +188,44 @@ static bool selects_unlike_gpus(const rts_machine *machine)
     return false;
 }
 
-static const char *first_error(const rts_ctx *ctx, size_t from)
+static const char *first_error(const rts_findings *findings)
 {
-    for (size_t i = from; i < ctx->findings.n; i++)
-        if (ctx->findings.at[i]->severity == RTS_ERROR)
-            return ctx->findings.at[i]->message;
+    for (size_t i = 0; i < findings->n; i++)
+        if (findings->at[i]->severity == RTS_ERROR)
+            return findings->at[i]->message;
     return "no set serves it";
+}
+
+static void use_backend(rts_job *job, rts_backend backend, bool warn)
+{
+    job->backend = backend;
+    /* Each machine of a fleet has chosen its own GPUs, for the one backend that they share. */
+    if (!job->machine->is_fleet)
+        rts_use_backend(job->ctx, job->machine, backend, job->ctx->options.all_gpus, warn);
+}
+
+/* The backend of the installed root, if that is a GPU's. The default index's build has no label. */
+static rts_backend installed_gpu_backend(rts_job *job)
+{
+    rts_machine *machine = job->machine;
+    const rts_installed_package *root =
+        job->result->command == RTS_INSTALL ? rts_machine_package(machine, rts_default_root(job->ctx)) : NULL;
+    rts_backend backend = root ? rts_label_backend(root->wheel->version) : RTS_BACKEND_NONE;
+    if (root && !backend)
+        return machine->torch_has_hip == RTS_YES    ? RTS_BACKEND_ROCM
+               : machine->torch_has_cuda == RTS_YES ? RTS_BACKEND_CUDA
+                                                    : backend;
+    return backend == RTS_BACKEND_CPU ? RTS_BACKEND_NONE : backend;
+}
+
+/* As on the login node of a cluster. */
+static bool refuse_to_lose_gpu_build(rts_job *job, rts_backend installed)
+{
+    return rts_fail(job->ctx, RTS_EXIT_NO_GPU, "no-usable-gpu",
+                    "run it where the GPU is, or name the GPU with --gpu\n"
+                    "for the CPU build, pass --backend cpu or use a new environment",
+                    "%s has a %s build of %s, and no GPU for it shows here; it is not replaced by the CPU build",
+                    job->machine->interpreter->prefix, rts_backend_title(installed), rts_default_root(job->ctx));
 }
 
 bool rts_job_try_backends(rts_job *job, bool (*choose)(rts_job *job, void *data), void *data)
@@ -203,70 +235,45 @@ bool rts_job_try_backends(rts_job *job, bool (*choose)(rts_job *job, void *data)
     rts_backends allowed, order = {{job->backend}, 1};
     if (!ctx->options.backend || !rts_allowed_backends(ctx, &allowed))
         return !ctx->options.backend && choose(job, data);
-    /* Each machine of a fleet has chosen its own GPUs, for the one backend that they share. */
     if (!machine->is_fleet)
         order = backends_to_try(ctx, machine, &allowed);
     if (!order.n)
         return refuse_machine(ctx, machine, &allowed);
+    rts_backend installed = allowed.n > 1 ? installed_gpu_backend(job) : RTS_BACKEND_NONE;
+    if (installed)
+        drop_cpu(&order);
+    if (!order.n)
+        return refuse_to_lose_gpu_build(job, installed);
+
     const char *refusals[RTS_BACKEND_CPU + 1] = {0};
-    const size_t findings_before = ctx->findings.n;
-    rts_findings first_refusal = {0};
+    rts_attempt first = {0};
     rts_rejections first_rejections = {0};
     for (size_t i = 0; i < order.n; i++) {
-        ctx->status = RTS_EXIT_OK;
-        ctx->findings.n = findings_before;
-        job->backend = order.at[i];
-        if (!machine->is_fleet)
-            rts_use_backend(ctx, machine, job->backend, ctx->options.all_gpus, true);
-        if (choose(job, data)) {
-            name_unused_gpus(job, &allowed, refusals);
-            return true;
-        }
-        /* Offline, "no set" may only mean that its index was never read. */
-        if (ctx->status != RTS_EXIT_NO_SET || ctx->options.offline)
-            return false;
-        refusals[job->backend] = first_error(ctx, findings_before);
+        rts_attempt earlier = rts_attempt_begin(ctx);
+        use_backend(job, order.at[i], true);
+        bool chosen = choose(job, data);
         /* Cards that share no build can each be served, so that is for the user to decide, and not the CPU's turn. */
-        if (selects_unlike_gpus(machine)) {
+        if (ctx->status == RTS_EXIT_NO_SET && selects_unlike_gpus(machine)) {
             rts_finding_add(ctx, RTS_NOTE, "gpu-unused", "--gpu names the ones to serve, such as gfx1201 or sm_86",
                             "one %s build must serve all of these cards", rts_backend_title(job->backend));
             drop_cpu(&order);
         }
-        for (size_t j = findings_before; !i && j < ctx->findings.n; j++)
-            RTS_PUSH(ctx, first_refusal, ctx->findings.at[j]);
+        rts_attempt attempt = rts_attempt_end(ctx, earlier);
+        /* Offline, "no set" may only mean that its index was never read. */
+        if (chosen || attempt.status != RTS_EXIT_NO_SET || ctx->options.offline) {
+            rts_attempt_adopt(ctx, &attempt);
+            if (chosen)
+                name_unused_gpus(job, &allowed, refusals);
+            return chosen;
+        }
+        refusals[job->backend] = first_error(&attempt.findings);
+        first = i ? first : attempt;
         first_rejections = i ? first_rejections : job->result->rejections;
     }
-    ctx->findings.n = findings_before;
-    for (size_t i = 0; i < first_refusal.n; i++)
-        rts_findings_append(ctx, &ctx->findings, first_refusal.at[i]);
+    rts_attempt_adopt(ctx, &first);
     job->result->rejections = first_rejections;
-    job->backend = order.at[0];
-    if (!machine->is_fleet)
-        rts_use_backend(ctx, machine, job->backend, ctx->options.all_gpus, false);
+    use_backend(job, order.at[0], false);
     return false;
-}
-
-bool rts_job_check_gpu_is_not_gone(rts_job *job)
-{
-    rts_ctx *ctx = job->ctx;
-    rts_machine *machine = job->machine;
-    rts_backends allowed;
-    if (job->backend != RTS_BACKEND_CPU || !rts_allowed_backends(ctx, &allowed))
-        return true;
-    if (!machine->packages_complete)
-        rts_detect_packages(ctx, machine);
-    const rts_installed_package *root = rts_machine_package(machine, rts_default_root(ctx));
-    rts_backend installed = root ? rts_label_backend(root->wheel->version) : RTS_BACKEND_NONE;
-    if (!installed || installed == RTS_BACKEND_CPU || !rts_backends_has(&allowed, installed))
-        return true;
-    for (size_t i = 0; i < count_gpus(machine); i++)
-        if (rts_gpu_backend(nth_gpu(machine, i)) == installed)
-            return true;
-    return rts_fail(ctx, RTS_EXIT_NO_GPU, "no-usable-gpu",
-                    "run it where the GPU is, or name the GPU with --gpu\n"
-                    "for the CPU build, pass --backend cpu or use a new environment",
-                    "%s has a %s build of %s, and no GPU for it shows here; it is not replaced by the CPU build",
-                    machine->interpreter->prefix, rts_backend_title(installed), root->wheel->name);
 }
 
 static const rts_gpu *nvidia_card(const rts_machine *machine)

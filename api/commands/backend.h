@@ -15,12 +15,9 @@ bool rts_job_first_backend(rts_job *job, rts_machine *machine, bool required);
 
 /* Calls `choose` with job->backend set, and the GPUs selected, for each backend in turn, until one succeeds. It moves
  * on only after "no set", so `choose` must change nothing on disk. Then it names the GPUs left unused. If none
- * succeeds, the refusal is that of the first. Without --backend it calls `choose` once. */
+ * succeeds, the refusal is that of the first. Without --backend it calls `choose` once. An install never falls back
+ * from a GPU build that is installed to the CPU build. */
 bool rts_job_try_backends(rts_job *job, bool (*choose)(rts_job *job, void *data), void *data);
-
-/* Fails if the CPU build has won only because the GPU of the installed build does not show, as on the login node of a
- * cluster. That build must not be lost. */
-bool rts_job_check_gpu_is_not_gone(rts_job *job);
 
 /* Whether this machine has an NVIDIA card beside only an integrated Radeon, and no option says which to serve. */
 bool rts_job_belongs_to_nvidia(const rts_job *job);

@@ -10,7 +10,9 @@
 #include "detector/python/python.h"
 #include "detector/python/smoke_test.h"
 #include "doctor/doctor.h"
-#include "plugins/application/application.h"
+#include "environment/environment.h"
+#include "plugins/installer.h"
+#include "resolver/decide/choice.h"
 #include "resolver/download/download.h"
 #include "resolver/rules/hide_igpu.h"
 #include "resolver/select/select.h"
@@ -23,17 +25,18 @@ typedef struct {
     rts_strings requirements; /* those of them that name an application */
     rts_str text;             /* what to diagnose, if `at` is not NULL */
     bool in_front;            /* the user gave a pip or uv command, which gets GPU packages only if it needs them */
+    bool is_hooked;           /* they gave it to the plain installer, and the guard or `run` has brought it here */
+    bool is_guarded;          /* the guard has, so the set may not move */
+    const char *python;       /* the target, where that is not simply the one of --python */
+    const char *made_venv;    /* the folder of --venv, if this command made it */
+    bool keeps_venv_folder;   /* it was there before, and empty */
     rts_machine *machine;
     rts_backend backend; /* the one that is being tried */
+    bool has_gpus;       /* the machine's have been looked for */
     rts_net *net;
-    const char *default_index;               /* once it has been looked up */
-    struct rts_job_environment *environment; /* see environment.h */
-    rts_application application;
-    bool application_is_read;
-    rts_destination destination;     /* of the last rts_job_query() */
-    const rts_query *options_query;  /* that query, before the application's lines were added */
-    const rts_wheel *earlier_root;   /* that of a project, or of a set that needs repair; it stays if it can */
-    rts_wheels application_packages; /* for download: the application and its dependencies, as resolved */
+    rts_install_request *request;
+    rts_installer installer;
+    rts_environment environment;
 } rts_job;
 
 typedef struct {
@@ -62,10 +65,20 @@ void rts_run_doctor(rts_job *job);
 void rts_run_report(rts_job *job);
 void rts_run_explain(rts_job *job);
 void rts_run_pip(rts_job *job);
+void rts_run_pip3(rts_job *job);
+void rts_run_python(rts_job *job);
 void rts_run_uv(rts_job *job);
+void rts_run_uvx(rts_job *job);
+void rts_run_shim(rts_job *job);
+void rts_run_command(rts_job *job);
+void rts_run_undo(rts_job *job);
+void rts_run_clean(rts_job *job);
 
 /* Fills ctx->options from what was set and from the environment. */
 bool rts_options_complete(rts_ctx *ctx, bool foreign_machine);
+/* Those of `options` whose names are listed, as text; and taking from such a text what has not been set. */
+const char *rts_options_text(rts_ctx *ctx, const rts_options *options, const char *names);
+void rts_options_inherit(rts_ctx *ctx, const char *text);
 /* Reads and checks the --catalog folder, if there is one. Every command starts with this. */
 bool rts_catalog_open(rts_ctx *ctx);
 /* Opens job->net, unless that is done. NULL after failing. */
@@ -79,26 +92,37 @@ typedef enum { RTS_PYTHON_UNUSED, RTS_PYTHON_OPTIONAL, RTS_PYTHON_VERSION, RTS_P
 
 /* The machine that the options describe: this one, or those of --machine as one. Its GPUs are chosen. */
 bool rts_job_machine(rts_job *job, rts_python_need need);
+/* Its first step, for a command that installs: the GPUs alone, of which there must be one. */
+bool rts_job_gpus(rts_job *job);
 /* Its last step: gives job->machine the Python of --python, or the default one if one is needed. */
 bool rts_job_python(rts_job *job, rts_python_need need);
 /* Lays --gpu, --python and --platform over a machine that was read from a file. */
 bool rts_job_adjust(rts_job *job, rts_machine *machine);
-/* Whether the application was given by name, so that it gets the GPU packages that it needs and not the default ones.
- */
-bool rts_job_names_application(const rts_job *job);
-/* Whether the installer is uv, or would be. */
-bool rts_job_uses_uv(const rts_job *job);
-/* Fills job->application from the arguments and files, unless that is done. The machine must be known. */
-bool rts_job_read_application(rts_job *job);
-/* The options in the application's files, and then the installer's arguments; the later of two counts. */
-rts_arguments rts_job_index_arguments(rts_job *job);
-/* The question for that machine and the application's own lines, with the network open. */
-rts_query *rts_job_query(rts_job *job);
-/* Selects, and says what goes with the plan. */
+/* Makes job->request from our own arguments and options, unless there is one, and reads its application. */
+bool rts_job_request(rts_job *job);
+/* A request with what our options say, and nothing else yet. */
+rts_install_request *rts_install_request_new(rts_ctx *ctx);
+/* The question for the job's machine and backend, with the application's own lines, and the network open. What is
+ * installed counts if `for_environment`. NULL after failing. */
+rts_question *rts_job_question(rts_job *job, bool for_environment);
+/* Selects, and reports what goes with the plan. */
 rts_plan *rts_job_select(rts_job *job, const rts_query *query);
-/* Finds the machine and chooses for the application. NULL with the status still 0 means that no set is needed. */
-rts_plan *rts_job_choose(rts_job *job);
-/* Writes down the repair, or with --fix carries it out. True if it changed the packages. */
-bool rts_job_repair(rts_job *job, const rts_diagnosis *diagnosis);
+/* Reports what goes with a plan on this machine. */
+void rts_job_report_plan(rts_job *job, rts_plan *plan);
+/* Ends the installer, unlocks the environment and closes the network. Every command ends with this. */
+void rts_job_close(rts_job *job);
+
+/* The findings and the status of something that was only tried. */
+typedef struct {
+    rts_findings findings;
+    rts_exit status;
+} rts_attempt;
+
+/* Sets aside the command's own, and returns them. Give them to rts_attempt_end(), which returns those of the attempt.
+ */
+rts_attempt rts_attempt_begin(rts_ctx *ctx);
+rts_attempt rts_attempt_end(rts_ctx *ctx, rts_attempt earlier);
+/* Makes an attempt's findings and status the command's after all. */
+void rts_attempt_adopt(rts_ctx *ctx, const rts_attempt *attempt);
 
 #endif

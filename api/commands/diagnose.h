@@ -23,6 +23,7 @@ typedef struct {
     const char *outage;      /* what could not be read while the installed root's own set was looked up, or NULL */
     bool is_unconfirmed;     /* no index answered for that set, so the plan, if any, is made from the root's label */
     bool needs_other_python; /* there is no set for this Python, but for a common one */
+    const rts_destination *destination;
 } rts_repair;
 
 /* The smallest change that mends the packages: the installed root's own set if its index still has it whole, or else

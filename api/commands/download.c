@@ -1,11 +1,12 @@
 /* download: a set, an application and their dependencies in a folder, with the files that install them from there. */
 #include "resolver/download/download.h"
-#include "api/commands/commands.h"
+#include "api/commands/pipeline.h"
+#include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/base/url.h"
+#include "plugins/arguments.h"
 #include "plugins/formats/formats.h"
-#include "plugins/install/installer_arguments.h"
-#include "plugins/install/pip_config.h"
+#include "plugins/pip/pip_config.h"
 #include "resolver/download/dependencies.h"
 
 static bool write_beside(rts_job *job, const char *name, const char *text)
@@ -46,70 +47,31 @@ static void warn_of_other_set(rts_job *job, const rts_plan *plan)
                         "%s also holds files of another set:\n%s", job->argument, rts_join(ctx, &others, "\n"));
 }
 
+static bool has_application(const rts_job *job) { return job->requirements.n || job->ctx->options.with_requirements; }
+
 /* An application that needs no GPU package gets a plan without members. */
-static const rts_plan *choose(rts_job *job)
+static const rts_plan *list_files(rts_job *job, rts_download_list *list)
 {
     rts_ctx *ctx = job->ctx;
-    rts_plan *plan = rts_job_choose(job);
-    if (plan && !plan->complete)
+    rts_decision decision;
+    if (!rts_job_decide(job, &decision))
+        return NULL;
+    if (decision.plan && !decision.plan->complete) {
         rts_fail(ctx, RTS_EXIT_NETWORK, "index-unavailable", "run it again when the index can be read",
-                 "nothing can be downloaded from %s now", plan->index_url);
-    if (!plan && !ctx->status) {
-        plan = RTS_NEW(ctx, rts_plan);
-        plan->python = job->machine->python;
+                 "nothing can be downloaded from %s now", decision.plan->index_url);
+        return NULL;
     }
-    return !ctx->status && rts_job_net(job) ? plan : NULL;
-}
-
-/* uv's --index may be NAME=URL. */
-static void add_index(rts_ctx *ctx, rts_download_request *request, const char *value, bool is_flat)
-{
-    size_t name = value ? strcspn(value, "=:/\\") : 0;
-    if (value)
-        RTS_PUSH(ctx, request->indexes, (rts_user_index){value[name] == '=' ? value + name + 1 : value, is_flat});
-}
-
-/* uv does not say where it found a package, so its indexes are searched in its own order: the default one last. */
-static void add_indexes(rts_job *job, rts_download_request *request)
-{
-    static const char *const variables[] = {"UV_FIND_LINKS", "UV_INDEX", "UV_EXTRA_INDEX_URL"};
-    rts_ctx *ctx = job->ctx;
-    rts_arguments arguments = rts_job_index_arguments(job);
-    for (size_t i = 0; i < arguments.n; i++)
-        if (rts_argument_is(&arguments.at[i], "find-links index extra-index-url"))
-            add_index(ctx, request, arguments.at[i].value, rts_argument_is(&arguments.at[i], "find-links"));
-    for (size_t i = 0; job->application_packages.n && i < RTS_COUNT(variables); i++) {
-        rts_strings values = rts_split(ctx, rts_env(ctx, variables[i]), i ? " " : ",");
-        for (size_t j = 0; j < values.n; j++)
-            add_index(ctx, request, values.at[j], !i);
-    }
-    const rts_argument *given = rts_arguments_find(&arguments, "index-url default-index");
-    add_index(ctx, request, given ? given->value : rts_default_index(ctx, job->machine->interpreter), false);
-}
-
-/* An installer finds a file in the folder by its name, so that must be a wheel's or an sdist's. */
-static bool can_be_saved(rts_job *job, const rts_wheel *package)
-{
-    const rts_wheel *file = package->filename ? rts_wheel_from_filename(job->ctx, package->filename) : NULL;
-    return !package->url || (file && rts_eq(file->name, package->name) && !strstr(package->url, "subdirectory=") &&
-                             rts_net_direct_address(job->net, package->url, false));
-}
-
-static bool list_files(rts_job *job, const rts_plan *plan, rts_download_list *list)
-{
-    rts_ctx *ctx = job->ctx;
-    rts_download_request request = {.plan = plan};
-    add_indexes(job, &request);
-    for (size_t i = 0; i < job->application_packages.n; i++) {
-        rts_wheel *each = job->application_packages.at[i];
-        if (!can_be_saved(job, each))
-            rts_finding_add(ctx, RTS_WARNING, "requirement-left-out",
-                            "build it into the folder with `pip wheel --no-deps`, and add it to requirements.txt",
-                            "%s is left out, because it is neither a wheel nor an sdist: %s", each->name, each->url);
-        else
-            RTS_PUSH(ctx, request.application, each);
-    }
-    return rts_resolve_dependencies(job->net, &request, list);
+    rts_plan *empty = RTS_NEW(ctx, rts_plan);
+    empty->python = job->machine->python;
+    rts_download_request request = {decision.plan ? decision.plan : empty, .more = decision.ordinary};
+    rts_arguments indexes = rts_job_indexes(job);
+    for (size_t i = 0; i < indexes.n; i++)
+        RTS_PUSH(ctx, request.indexes,
+                 (rts_user_index){indexes.at[i].value, rts_argument_is(&indexes.at[i], "find-links")});
+    return (!has_application(job) || rts_job_add_releases(job, &decision, &request)) &&
+                   rts_resolve_dependencies(job->net, &request, list)
+               ? request.plan
+               : NULL;
 }
 
 /* From a server without ranges, a wheel's requirements are known only once it is here. So the choice is made again
@@ -123,7 +85,7 @@ static const rts_plan *fetch(rts_job *job, rts_download_list *list)
     size_t findings = ctx->findings.n;
     for (bool guessed = true; guessed;) {
         ctx->findings.n = findings;
-        if (!(plan = choose(job)) || !list_files(job, plan, list))
+        if (!(plan = list_files(job, list)))
             return NULL;
         guessed = rts_wheels_lack_metadata(files);
         kept.n = 0;
@@ -154,11 +116,11 @@ static void note_what_is_missing(rts_job *job, const rts_plan *plan, const rts_d
                         "if one fails to build offline, add its wheel to the folder with `pip wheel --no-deps`",
                         "these have no wheel, and may need build tools that are not in the folder:\n%s",
                         rts_join(ctx, &sources, "\n"));
-    if (!job->application_packages.n && list->unchosen.n)
+    if (!has_application(job) && list->unchosen.n)
         rts_finding_add(ctx, RTS_WARNING, "requirement-left-out", "add to --packages those that you need",
                         "the set requires other GPU packages, which are not in the folder: %s",
                         rts_join(ctx, &list->unchosen, ", "));
-    if (!job->application_packages.n && (job->application.wanted.n || job->application.has_unnamed))
+    if (!has_application(job) && job->request->application.has_files)
         rts_finding_add(ctx, RTS_NOTE, "requirement-left-out", "add --with-requirements to fetch them too",
                         "-r only limits the set here; the application's other requirements are not in the folder");
 }
@@ -167,7 +129,23 @@ static void note_what_is_missing(rts_job *job, const rts_plan *plan, const rts_d
 static const char *install_line(rts_job *job, const rts_download_list *list, const char *folder, const char *pins)
 {
     return rts_fmt(job->ctx, "pip install --no-index%s -f %s -r %s",
-                   list->departs || job->application_packages.n ? " --no-deps" : "", folder, pins);
+                   list->departs || has_application(job) ? " --no-deps" : "", folder, pins);
+}
+
+/* The lines of the earlier requirements.txt that the user added. Ours are those that the pylock.toml has too. */
+static void put_users_lines(rts_job *job, const rts_wheels *files, rts_buf *out)
+{
+    rts_ctx *ctx = job->ctx;
+    rts_str lock = rts_s(""), old = rts_s("");
+    rts_read_file(ctx, rts_path(ctx, job->argument, "pylock.toml"), RTS_MAX_INPUT, &lock);
+    rts_read_file(ctx, rts_path(ctx, job->argument, "requirements.txt"), RTS_MAX_INPUT, &old);
+    for (rts_str rest = rts_s(rts_text_decode(ctx, old)), line; rts_str_line(&rest, &line);) {
+        const rts_requirement *pin = rts_requirement_parse(ctx, line);
+        if (!rts_str_has(line, "# Written by rocm-torch-select") && rts_str_trim(line).n &&
+            !(pin &&
+              (rts_wheels_get(files, pin->name) || rts_str_has(lock, rts_fmt(ctx, "\nname = \"%s\"\n", pin->name)))))
+            rts_putf(out, "%.*s\n", RTS_SHOW(line));
+    }
 }
 
 static bool write_pins(rts_job *job, const rts_plan *plan, const rts_download_list *list)
@@ -177,6 +155,7 @@ static bool write_pins(rts_job *job, const rts_plan *plan, const rts_download_li
     rts_putf(&pins, "# Written by rocm-torch-select: %s\n", install_line(job, list, ".", "requirements.txt"));
     for (size_t i = 0; i < files->n; i++)
         rts_putf(&pins, "%s\n", rts_wheel_pin(job->ctx, files->at[i]));
+    put_users_lines(job, files, &pins);
     return write_beside(job, "requirements.txt", pins.at) &&
            write_beside(job, "pylock.toml", rts_pylock_text(job->ctx, plan, files, true));
 }
@@ -214,7 +193,7 @@ void rts_run_download(rts_job *job)
     }
     bool writable = ctx->options.libtorch || (may_write(job, "requirements.txt", "Written by rocm-torch-select") &&
                                               may_write(job, "pylock.toml", "\"rocm-torch-select\""));
-    const rts_plan *plan = writable ? fetch(job, &list) : NULL;
+    const rts_plan *plan = writable && rts_job_prepare_to_choose(job) ? fetch(job, &list) : NULL;
     if (!plan || (!plan->libtorch && !write_pins(job, plan, &list)))
         return;
     if (!plan->libtorch)

@@ -1,6 +1,6 @@
 /* doctor --fix: shows the repair, asks, and installs it. */
 #include "api/commands/diagnose.h"
-#include "api/commands/environment.h"
+#include "api/commands/pipeline.h"
 #include "core/base/text.h"
 #include "plugins/formats/formats.h"
 
@@ -35,15 +35,16 @@ bool rts_job_fix(rts_job *job, const rts_diagnosis *diagnosis, const rts_repair 
                         ctx->options.offline ? "--offline was given, and the cache lacks it"
                                              : rts_fmt(ctx, "could not read %s", repair->outage));
     /* The ordinary selection says why there is no plan. */
-    if (!plan && rts_require_gpu(ctx, job->machine)) {
-        const rts_query *query = rts_job_query(job);
-        plan = query ? rts_job_select(job, query) : NULL;
-    }
+    const rts_question *question = !plan && rts_require_gpu(ctx, job->machine) ? rts_job_question(job, true) : NULL;
+    if (question)
+        plan = rts_job_select(job, rts_question_query(question));
     if (plan && !is_agreed(job, diagnosis, repair, plan)) {
         RTS_PUSH(ctx, job->result->actions, "Nothing was changed. Pass --yes to repair without being asked.");
         return false;
     }
-    if (!plan || !rts_job_install_plan(job, plan, NULL))
+    rts_terms terms = {.destination = question ? question->destination : repair->destination};
+    if (!plan || !rts_job_open_installer(job) || !rts_job_lock(job) ||
+        !rts_job_change(job, &(rts_decision){plan, .terms = &terms}))
         return false;
     rts_strings settings = {0};
     rts_job_add_settings(job, plan, &settings);

@@ -11,7 +11,9 @@ static bool add_folder(rts_ctx *ctx, const char *folder, rts_strings *files)
     rts_strings_sort(&names);
     for (size_t i = 0; i < names.n; i++) {
         const char *path = rts_path(ctx, folder, names.at[i]);
-        if (*names.at[i] != '.' && !rts_is_folder(ctx, path))
+        rts_stat stat;
+        /* Opening a pipe would wait for a writer. A dead link stays, and is reported as unreadable. */
+        if (*names.at[i] != '.' && (rts_os_stat(ctx, path, &stat) || stat.is_regular))
             RTS_PUSH(ctx, *files, path);
     }
     return files->n > before ||
@@ -47,6 +49,7 @@ static bool join_fleet(rts_ctx *ctx, rts_machine *fleet, const rts_machine *one,
     fleet->python.os = os;
     fleet->python.glibc_minor = glibc;
     fleet->unsupported = fleet->unsupported ? fleet->unsupported : one->unsupported;
+    fleet->wsl = one->wsl == RTS_YES ? RTS_YES : fleet->wsl;
     fleet->is_fleet = true;
     for (size_t i = 0; !ctx->options.gpus.n && i < one->gpus.n; i++)
         RTS_PUSH(ctx, fleet->gpus, one->gpus.at[i]);

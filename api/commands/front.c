@@ -1,238 +1,281 @@
 /* pip and uv: the user's own command, with the set if what it installs needs one. */
 #include "api/commands/front.h"
-#include "api/commands/backend.h"
-#include "core/base/text.h"
-#include "resolver/rules/installed_set.h"
+#include "environment/guard.h"
+#include "plugins/pip/pip.h"
+#include "plugins/uv/uv.h"
 
-/* uv's options that bear on which Python it takes. */
-#define PYTHON_OPTIONS "project managed-python no-managed-python python-preference"
-
-void rts_front_run_typed(rts_front *f)
+bool rts_front_has_gpu(rts_job *job)
 {
-    rts_ctx *ctx = f->ctx;
-    f->typed.output_mode = ctx->options.show_installer ? RTS_INHERIT : RTS_TO_LOG;
-    /* With --format json, standard output is for our object alone. */
-    if (ctx->options.show_installer && rts_eq(ctx->options.format, "json"))
-        f->typed.output_mode = RTS_TO_STDERR;
-    int error = rts_run(ctx, &f->typed);
-    if (error)
-        rts_fail(ctx, RTS_EXIT_INSTALL, "installer-failed", "check that it runs by itself", "could not start %s: %s",
-                 f->typed.arguments.at[0], rts_os_error(ctx, error));
-    else if (!rts_cancelled(ctx))
-        ctx->status = (rts_exit)f->typed.status;
-}
-
-void rts_front_run_unchanged(rts_front *f)
-{
-    rts_ctx *ctx = f->ctx;
-    rts_job_close_environment(f->job);
-    f->job->machine = NULL;
-    if (ctx->options.dry_run && !rts_command_line_has(&f->line, "dry-run"))
-        rts_log(ctx, "the command needs no GPU package, and would run unchanged");
-    else
-        rts_front_run_typed(f);
-}
-
-/* The pip on PATH, unless our own options name a Python. Its environment becomes the target. */
-static bool find_pip(rts_front *f)
-{
-    rts_ctx *ctx = f->ctx;
-    rts_options *options = &ctx->options;
-    const char *program = options->python ? NULL : rts_which(ctx, "pip"),
-               *other = rts_command_line_value(&f->line, "python");
-    if (program) {
-        options->python = rts_python_in_folder(ctx, rts_path_parent(ctx, rts_path_parent(ctx, program)));
-        RTS_PUSH(ctx, f->typed.arguments, program);
-    } else {
-        rts_machine *machine = rts_machine_new(ctx);
-        if (!rts_detect_python(ctx, machine, options->python, true))
-            return false;
-        if (!machine->interpreter)
-            return rts_fail(ctx, RTS_EXIT_USAGE, "no-python",
-                            "give --python an interpreter or a venv, or add --venv DIR",
-                            "--python %s is a version, and pip needs an environment", options->python);
-        RTS_PUSH(ctx, f->typed.arguments, machine->interpreter->executable);
-        rts_process_add_words(ctx, &f->typed, "-m pip");
+    rts_ctx *ctx = job->ctx;
+    rts_attempt earlier = rts_attempt_begin(ctx);
+    bool found = rts_job_gpus(job);
+    rts_attempt attempt = rts_attempt_end(ctx, earlier);
+    if (attempt.status != RTS_EXIT_NO_GPU || ctx->options.backend) {
+        rts_attempt_adopt(ctx, &attempt);
+        return found;
     }
-    options->python = other ? other : options->python;
-    return true;
-}
-
-static bool find_uv(rts_front *f)
-{
-    rts_ctx *ctx = f->ctx;
-    const char *program = rts_which(ctx, "uv");
-    if (ctx->options.python)
-        RTS_PUSH(ctx, f->typed.environment, rts_fmt(ctx, "UV_PYTHON=%s", ctx->options.python));
-    f->venv = ctx->options.venv ? ctx->options.python : NULL;
-    if (f->venv)
-        RTS_PUSH(ctx, f->typed.environment, rts_fmt(ctx, "UV_PROJECT_ENVIRONMENT=%s", f->venv));
-    RTS_PUSH(ctx, f->typed.arguments, program);
-    return program || rts_fail(ctx, RTS_EXIT_USAGE, "no-installer", "install uv, or use `rocm-torch-select pip`",
-                               "uv is not on PATH");
-}
-
-/* `uv add` and `uv tool install` would fetch a missing Python, and so does `uv run`. */
-static bool fetch_python(const rts_front *f, const char *request)
-{
-    rts_ctx *ctx = f->ctx;
-    rts_process child = {.output_mode = ctx->options.show_installer ? RTS_TO_STDERR : RTS_TO_LOG};
-    RTS_PUSH(ctx, child.arguments, f->typed.arguments.at[0]);
-    rts_process_add_words(ctx, &child, "run --no-project");
-    for (size_t i = 0; i < f->line.arguments.n; i++)
-        if (rts_argument_is(&f->line.arguments.at[i], PYTHON_OPTIONS " offline no-python-downloads"))
-            rts_argument_put(ctx, &child.arguments, &f->line.arguments.at[i]);
-    if (request)
-        RTS_PUSH(ctx, child.environment, rts_fmt(ctx, "UV_PYTHON=%s", request));
-    rts_process_add_words(ctx, &child, "python -c pass");
-    return !rts_run(ctx, &child) && rts_succeeded(&child);
-}
-
-/* uv has rules of its own for which Python a command uses, so it is asked. */
-static bool ask_uv_for_python(rts_front *f)
-{
-    rts_ctx *ctx = f->ctx;
-    const char *request = rts_command_line_value(&f->line, "python");
-    rts_process child = {.output_mode = RTS_CAPTURE_BOTH};
-    request = request ? request : ctx->options.python ? ctx->options.python : rts_env(ctx, "UV_PYTHON");
-    RTS_PUSH(ctx, child.arguments, f->typed.arguments.at[0]);
-    rts_process_add_words(ctx, &child, "python find --color never");
-    if (f->line.kind != RTS_FRONT_ADD)
-        rts_process_add_words(ctx, &child, "--no-project --no-config");
-    if (f->line.kind == RTS_FRONT_TOOL || rts_command_line_has(&f->line, "system") || rts_env(ctx, "UV_SYSTEM_PYTHON"))
-        RTS_PUSH(ctx, child.arguments, "--system");
-    /* A project ignores the active environment. */
-    if (f->line.kind == RTS_FRONT_ADD && !rts_command_line_has(&f->line, "active"))
-        RTS_PUSH(ctx, child.environment, "VIRTUAL_ENV");
-    for (size_t i = 0; i < f->line.arguments.n; i++)
-        if (rts_argument_is(&f->line.arguments.at[i], PYTHON_OPTIONS))
-            rts_argument_put(ctx, &child.arguments, &f->line.arguments.at[i]);
-    if (request)
-        RTS_PUSH(ctx, child.arguments, request);
-    bool found = !rts_run(ctx, &child) && rts_succeeded(&child);
-    if (!found && f->line.kind != RTS_FRONT_INSTALL && !ctx->options.dry_run && fetch_python(f, request))
-        found = !rts_run(ctx, &child) && rts_succeeded(&child);
-    const char *answer = rts_dup(ctx, rts_str_last(rts_str_trim(rts_s(child.output)), "\n"));
-    ctx->options.python = answer;
-    return found || rts_fail(ctx, RTS_EXIT_USAGE, "no-python", "`uv python install VERSION` fetches one",
-                             "uv found no Python for this command: %s", rts_text_quote(ctx, rts_s(answer)));
-}
-
-/* Whether the machine is one that gets no set: it has no AMD GPU that could be served. Then nothing has failed. */
-static bool lacks_gpu(rts_front *f)
-{
-    rts_ctx *ctx = f->ctx;
-    rts_findings warnings = {0};
-    if (ctx->status != RTS_EXIT_NO_GPU || ctx->options.backend)
-        return false;
-    for (size_t i = 0; i < ctx->findings.n; i++) {
-        ctx->findings.at[i]->severity = RTS_WARNING;
-        if (!rts_eq(ctx->findings.at[i]->code, "no-amd-gpu"))
-            RTS_PUSH(ctx, warnings, ctx->findings.at[i]);
+    for (size_t i = 0; i < attempt.findings.n; i++) {
+        attempt.findings.at[i]->severity = RTS_WARNING;
+        if (!rts_eq(attempt.findings.at[i]->code, "no-amd-gpu"))
+            rts_findings_append(ctx, &ctx->findings, attempt.findings.at[i]);
     }
-    ctx->findings = warnings;
-    ctx->status = RTS_EXIT_OK;
-    return true;
-}
-
-static bool belongs_to_nvidia(rts_job *job)
-{
-    if (!rts_job_belongs_to_nvidia(job))
-        return false;
-    rts_detect_packages(job->ctx, job->machine);
-    return rts_torch_is_rocm(job->ctx, job->machine) != RTS_YES;
-}
-
-/* pip upgrades only what is named, and uv everything. */
-static bool upgrades_set(const rts_front *f)
-{
-    const rts_argument *strategy = rts_arguments_find(&f->line.arguments, "upgrade-strategy");
-    for (size_t i = 0; i < f->line.arguments.n; i++) {
-        const rts_argument *each = &f->line.arguments.at[i];
-        const rts_requirement *named = rts_requirement_parse(f->ctx, rts_s(each->value));
-        if (named && rts_is_build_package(f->ctx, named->name) &&
-            (each->name ? rts_argument_is(each, "upgrade-package") : rts_command_line_has(&f->line, "upgrade")))
-            return true;
-    }
-    return rts_command_line_has(&f->line, "upgrade") && (f->is_uv || (strategy && rts_eq(strategy->value, "eager")));
-}
-
-static void install(rts_front *f)
-{
-    rts_ctx *ctx = f->ctx;
-    const rts_interpreter *python = f->job->machine->interpreter;
-    const char *request = rts_command_line_value(&f->line, "python");
-    if (f->is_uv && !python->is_virtual && !python->is_conda && !(request && strpbrk(request, "/\\")) &&
-        !rts_command_line_has(&f->line, "system target prefix") && !rts_env(ctx, "UV_SYSTEM_PYTHON")) {
-        rts_fail(ctx, RTS_EXIT_USAGE, "no-python", "run `uv venv` first, or put --venv .venv before the word uv",
-                 "uv found no virtual environment to install into");
-        return;
-    }
-    if (!rts_job_install(f->job))
-        rts_front_run_unchanged(f);
-}
-
-/* False if the command is to run unchanged, or after failing. */
-static bool find_target(rts_front *f)
-{
-    rts_ctx *ctx = f->ctx;
-    rts_job *job = f->job;
-    /* The GPUs come first, since without one no Python of ours is needed. */
-    const char *python = ctx->options.python;
-    ctx->options.python = NULL;
-    if (!rts_job_machine(job, RTS_PYTHON_OPTIONAL)) {
-        lacks_gpu(f);
-        return false;
-    }
-    ctx->options.python = python;
-    if (rts_command_line_has(&f->line, "directory"))
-        return rts_fail(ctx, RTS_EXIT_USAGE, "bad-option", "run the command in that folder",
-                        "uv's --directory changes what the command's paths mean, so no set can be chosen with it");
-    if (f->is_uv && !ask_uv_for_python(f))
-        return false;
-    /* A fleet is read in another way for installing. This machine's GPUs need no second look. */
-    if (!(ctx->options.machines.n ? rts_job_machine(job, RTS_PYTHON_REAL) : rts_job_python(job, RTS_PYTHON_REAL)))
-        return false;
-    if (!belongs_to_nvidia(job))
-        return true;
-    ctx->findings.n = 0;
     return false;
 }
 
-static void run_in_front(rts_job *job, bool is_uv)
+void rts_front_run(rts_job *job, rts_process *child, bool is_last)
 {
     rts_ctx *ctx = job->ctx;
-    rts_options *options = &ctx->options;
-    rts_front f = {job, ctx, is_uv, .line = rts_command_line_parse(ctx, &job->arguments, is_uv)};
-    if (!(is_uv ? find_uv(&f) : find_pip(&f)))
-        return;
-    for (size_t i = 0; i < job->arguments.n; i++)
-        RTS_PUSH(ctx, f.typed.arguments, job->arguments.at[i]);
-    /* With --venv, this runs once for each Python that is tried. */
-    job->application = (rts_application){0};
-    job->application_is_read = false;
-    options->installer = is_uv ? "uv" : "pip";
-    options->installer_arguments = f.line.as_install;
-    options->dry_run |= rts_command_line_has(&f.line, "dry-run");
-    options->upgrade |= upgrades_set(&f);
-    options->offline |= is_uv && rts_command_line_has(&f.line, "offline");
-    if (!f.line.kind || !find_target(&f)) {
-        if (!ctx->status)
-            rts_front_run_unchanged(&f);
-    } else if (!rts_job_read_application(job)) {
-        return;
-    } else if (rts_application_is_empty(&job->application)) {
-        rts_front_run_unchanged(&f);
-    } else if (f.line.kind == RTS_FRONT_INSTALL) {
-        install(&f);
-    } else {
-        rts_front_lock(&f);
-    }
-    /* The installer's own status may be 1, after which a result would still be shown. */
-    if (ctx->status == RTS_EXIT_FAULT)
-        job->machine = NULL;
+    const rts_options *options = &ctx->options;
+    rts_job_close(job);
+    child->is_independent = true;
+    /* With --format json, standard output is for our object alone. */
+    child->output_mode = !options->show_installer          ? RTS_TO_LOG
+                         : rts_eq(options->format, "json") ? RTS_TO_STDERR
+                                                           : RTS_INHERIT;
+    bool has_nothing_to_say = !ctx->findings.n && !job->result->actions.n && child->output_mode == RTS_INHERIT;
+    int error = is_last && options->replace_process && has_nothing_to_say ? rts_become(ctx, child) : 0;
+    if (error || (error = rts_run(ctx, child)))
+        rts_fail(ctx, RTS_EXIT_INSTALL, "installer-failed", "check that it runs by itself", "could not start %s: %s",
+                 child->arguments.at[0], rts_os_error(ctx, error));
+    else
+        ctx->status = (rts_exit)child->status;
 }
 
-void rts_run_pip(rts_job *job) { run_in_front(job, false); }
+/* The request's program with the user's words, which nothing of ours is to take for a new command. */
+static void pass_on(rts_job *job, bool may_install)
+{
+    rts_ctx *ctx = job->ctx;
+    const rts_install_request *request = job->request;
+    rts_process child = {0};
+    RTS_LIST_COPY(ctx, child.arguments, request->program);
+    RTS_LIST_COPY(ctx, child.environment, request->environment);
+    if (request->is_module)
+        rts_process_add_words(ctx, &child, "-m pip");
+    for (size_t i = 0; i < job->arguments.n; i++)
+        RTS_PUSH(ctx, child.arguments, job->arguments.at[i]);
+    if (job->is_hooked && request->kind == &rts_pip)
+        RTS_PUSH(ctx, child.environment, RTS_SESSION_VARIABLE "=none");
+    rts_note_program_tried(ctx, &child);
+    if (request->only_surveys && !rts_arguments_find(&request->arguments, "dry-run")) {
+        rts_log(ctx, "the command needs no GPU package, and would run unchanged");
+        return;
+    }
+    rts_strings before = may_install ? rts_roots_nearby(job) : (rts_strings){0};
+    /* Only what was spooled from a pipe has been read, and the pipe is empty now. */
+    if (request->application.command.entries.n && rts_job_open_installer(job) &&
+        request->kind->run(&job->installer, NULL))
+        ctx->status = (rts_exit)job->installer.status;
+    else if (!ctx->status)
+        rts_front_run(job, &child, !may_install);
+    if (may_install && !ctx->status)
+        rts_warn_of_arrivals(job, &before);
+}
 
-void rts_run_uv(rts_job *job) { run_in_front(job, true); }
+/* The first such program on PATH that is not a wrapper which has brought these words to us. */
+static const char *next_on_path(rts_job *job, const char *name)
+{
+    rts_ctx *ctx = job->ctx;
+    rts_strings tried = rts_programs_tried(ctx, &job->arguments), folders = rts_path_folders(ctx);
+    for (size_t i = 0; i < folders.n; i++) {
+        const char *path = rts_path(ctx, folders.at[i], rts_fmt(ctx, RTS_ON_WINDOWS ? "%s.exe" : "%s", name));
+        if (rts_os_is_program(ctx, path) && !rts_strings_has(&tried, path) && !rts_is_uv_shim(ctx, path))
+            return path;
+    }
+    return NULL;
+}
+
+static const char *target_of(const rts_job *job) { return job->python ? job->python : job->ctx->options.python; }
+
+static bool use_python_module(rts_job *job)
+{
+    rts_ctx *ctx = job->ctx;
+    job->machine = job->machine ? job->machine : rts_machine_new(ctx);
+    if (!rts_job_python(job, RTS_PYTHON_REAL))
+        return false;
+    const rts_interpreter *python = job->machine->interpreter;
+    job->request->is_module = true;
+    RTS_PUSH(ctx, job->request->program, python->executable);
+    if (python->is_embedded)
+        RTS_PUSH(ctx, job->request->program, "-s");
+    const char *bundled = python->has_pip ? NULL : rts_bundled_pip(ctx, python);
+    if (bundled && (job->is_hooked || job->request->ignores_installed))
+        RTS_PUSH(ctx, job->request->environment, rts_python_path_with(ctx, bundled));
+    return true;
+}
+
+/* An embedded Python ignores PYTHONPATH, by which our hook gets into a pip on PATH. */
+static const char *embedded_python_of(rts_ctx *ctx, const char *pip)
+{
+    const char *folder = rts_path_parent(ctx, rts_path_parent(ctx, pip));
+    rts_strings names = {0};
+    if (RTS_ON_WINDOWS)
+        rts_os_list(ctx, folder, &names);
+    for (size_t i = 0; i < names.n; i++)
+        if (rts_glob("python*._pth", names.at[i]))
+            return folder;
+    return NULL;
+}
+
+/* The one on PATH, unless our own options name a Python. */
+static bool find_program(rts_job *job, const char *name)
+{
+    rts_ctx *ctx = job->ctx;
+    rts_install_request *request = job->request;
+    const char *target = target_of(job),
+               *program = request->kind == &rts_pip && target ? NULL : next_on_path(job, name);
+    if (request->program.n)
+        return true;
+    if (request->kind == &rts_pip && (!program || (job->python = embedded_python_of(ctx, program))))
+        return use_python_module(job);
+    if (!program)
+        return rts_fail(ctx, RTS_EXIT_USAGE, "no-installer", "install uv, or use `rocm-torch-select pip`",
+                        "uv is not on PATH");
+    RTS_PUSH(ctx, request->program, program);
+    if (target)
+        RTS_PUSH(ctx, request->environment, rts_fmt(ctx, "UV_PYTHON=%s", target));
+    if (target && rts_exists(ctx, rts_path(ctx, target, "pyvenv.cfg")))
+        RTS_PUSH(ctx, request->environment, rts_fmt(ctx, "UV_PROJECT_ENVIRONMENT=%s", rts_os_absolute(ctx, target)));
+    return true;
+}
+
+static bool read_application(rts_job *job, size_t subcommand_end)
+{
+    rts_install_request *request = job->request;
+    bool for_uv = request->kind == &rts_uv;
+    rts_arguments rest = {request->arguments.at + subcommand_end, request->arguments.n - subcommand_end, 0};
+    rts_reading reading = {for_uv ? rts_uv_working_folder(job->ctx, &request->arguments) : NULL, NULL, for_uv, true};
+    return request->application.command.entries.n ||
+           rts_application_read(job->ctx, &reading, &rest, &request->application);
+}
+
+/* Gives the job the Python that the installer has named. False if it has named none, or after failing. */
+static bool adopt_target(rts_job *job)
+{
+    const char *target = job->request->ignores_installed ? job->python : job->installer.target;
+    job->machine = job->machine ? job->machine : rts_machine_new(job->ctx);
+    if (!target)
+        return false;
+    if (job->machine->interpreter && !rts_eq(job->machine->interpreter->executable, target))
+        job->machine->interpreter = NULL;
+    job->python = target;
+    return rts_job_python(job, RTS_PYTHON_REAL);
+}
+
+/* Under the guard, the options are those that chose the set. False if the target has no guard, or after failing. */
+static bool adopt_guard(rts_job *job)
+{
+    rts_ctx *ctx = job->ctx;
+    if (!job->is_hooked)
+        return true;
+    if (rts_installer_setting(&job->installer, "target") || rts_installer_setting(&job->installer, "prefix"))
+        return false;
+    if (rts_env(ctx, RTS_RUN_VARIABLE))
+        return true;
+    rts_guard guard =
+        job->machine && job->machine->interpreter ? rts_guard_read(ctx, job->machine->interpreter) : (rts_guard){0};
+    rts_options_inherit(ctx, guard.options);
+    return (job->is_guarded = guard.root) && rts_catalog_open(ctx);
+}
+
+/* False if the command is to run as typed, or after failing. pip is started only once its words are settled, and those
+ * must stay as typed on a machine without an AMD GPU. uv can be asked first. */
+static bool prepare_install(rts_job *job, size_t subcommand_end)
+{
+    bool is_uv = job->request->kind == &rts_uv;
+    if ((is_uv && !(rts_job_open_installer(job) && adopt_target(job))) || !adopt_guard(job) ||
+        !rts_front_has_gpu(job) || !read_application(job, subcommand_end) || !rts_job_open_installer(job))
+        return false;
+    return (is_uv ? rts_job_python(job, RTS_PYTHON_REAL) : adopt_target(job)) &&
+           (!job->machine->unsupported || job->ctx->options.gpus.n);
+}
+
+static void run_in_front(rts_job *job, const rts_installer_kind *kind, const char *name, const rts_strings *python)
+{
+    rts_ctx *ctx = job->ctx;
+    rts_install_request *request = job->request = rts_install_request_new(ctx);
+    request->kind = kind;
+    request->in_front = true;
+    request->only_surveys = ctx->options.dry_run;
+    request->arguments = rts_arguments_parse(ctx, &job->arguments, kind == &rts_uv);
+    request->is_module = python;
+    if (python)
+        request->program = *python;
+    job->is_hooked |= rts_env(ctx, RTS_HOOK_VARIABLE) != NULL;
+    RTS_PUSH(ctx, request->environment, RTS_HOOK_VARIABLE);
+    size_t end = rts_arguments_find(&request->arguments, "help version")
+                     ? 0
+                     : rts_subcommand_end(&request->arguments, kind->install);
+    for (size_t i = 0; i < end; i++)
+        rts_argument_put(ctx, &request->subcommand, &request->arguments.at[i]);
+    bool is_passing_through = rts_programs_tried(ctx, &job->arguments).n;
+    if (ctx->options.venv && !is_passing_through && end && rts_front_has_gpu(job))
+        read_application(job, end);
+    if (ctx->status || (!is_passing_through && !rts_job_prepare_venv(job)) || !find_program(job, name))
+        return;
+    /* Under the guard a refusal ends as the installer's own would. */
+    if (end && !is_passing_through && prepare_install(job, end))
+        ctx->status =
+            rts_job_install(job) || !job->is_hooked || ctx->status != RTS_EXIT_NO_SET ? ctx->status : RTS_EXIT_FAULT;
+    else if (!ctx->status)
+        pass_on(job, !is_passing_through && !job->is_hooked &&
+                         (end || (kind == &rts_uv && !rts_subcommand_end(&request->arguments, "run"))));
+    if (rts_installer_setting_is_on(&job->installer, "quiet")) {
+        size_t kept = 0;
+        for (size_t i = 0; i < ctx->findings.n; i++)
+            if (ctx->findings.at[i]->severity != RTS_NOTE)
+                ctx->findings.at[kept++] = ctx->findings.at[i];
+        ctx->findings.n = kept;
+    }
+    /* The installer's own status may be 1, after which a result would still be shown. */
+    if (ctx->status || (!job->result->plan && !job->result->actions.n)) {
+        rts_job_close(job);
+        job->machine = NULL;
+        job->result->actions.n = 0;
+    }
+}
+
+void rts_run_pip(rts_job *job) { run_in_front(job, &rts_pip, "pip", NULL); }
+
+void rts_run_pip3(rts_job *job) { run_in_front(job, &rts_pip, "pip3", NULL); }
+
+void rts_run_uv(rts_job *job) { run_in_front(job, &rts_uv, "uv", NULL); }
+
+void rts_run_uvx(rts_job *job)
+{
+    rts_strings words = rts_split(job->ctx, "tool run", " ");
+    for (size_t i = 0; i < job->arguments.n; i++)
+        RTS_PUSH(job->ctx, words, job->arguments.at[i]);
+    job->arguments = words;
+    rts_run_uv(job);
+}
+
+void rts_run_shim(rts_job *job)
+{
+    job->is_hooked = true;
+    rts_run_uv(job);
+}
+
+/* PYTHON [ITS OPTIONS] -m pip|uv ARGUMENT... */
+void rts_run_python(rts_job *job)
+{
+    rts_ctx *ctx = job->ctx;
+    const rts_strings words = job->arguments;
+    rts_strings python = {0};
+    size_t i = 0;
+    for (; i < words.n && !rts_starts(words.at[i], "-m"); i++)
+        RTS_PUSH(ctx, python, i || strpbrk(words.at[i], "/\\") ? words.at[i] : rts_which(ctx, words.at[i]));
+    const char *module = i == words.n ? NULL : words.at[i][2] ? words.at[i] + 2 : ++i < words.n ? words.at[i] : NULL;
+    if (!python.n || !python.at[0] || !rts_word_in_list(rts_s(module), "pip uv")) {
+        rts_fail(ctx, RTS_EXIT_USAGE, python.n && !python.at[0] ? "no-python" : "bad-option",
+                 "for any other command, use `rocm-torch-select run -- COMMAND`",
+                 python.n && !python.at[0] ? "that Python is not on PATH" : "after a Python must come -m pip or -m uv");
+        return;
+    }
+    job->arguments = (rts_strings){words.at + i + 1, words.n - i - 1, 0};
+    if (rts_eq(module, "pip")) {
+        run_in_front(job, &rts_pip, "pip", ctx->options.venv || ctx->options.python ? NULL : &python);
+        return;
+    }
+    job->python = ctx->options.python ? NULL : python.at[0];
+    run_in_front(job, &rts_uv, "uv", NULL);
+}

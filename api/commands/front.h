@@ -1,24 +1,21 @@
-/* What the commands in front of pip and uv share. */
+/* What the commands in front of other programs share. */
 #ifndef RTS_COMMANDS_FRONT_H
 #define RTS_COMMANDS_FRONT_H
 
-#include "api/commands/application.h"
-#include "plugins/front/command_line.h"
+#include "api/commands/pipeline.h"
 
-typedef struct {
-    rts_job *job;
-    rts_ctx *ctx;
-    bool is_uv;
-    rts_command_line line;
-    rts_process typed; /* the command as it was typed */
-    const char *venv;  /* the folder of --venv, or NULL */
-} rts_front;
+/* Looks for the GPUs. False if there is none to serve, which is no failure unless the status says so: the command
+ * then runs as typed. */
+bool rts_front_has_gpu(rts_job *job);
+/* Closes the job, and runs the user's own program with our streams. Its exit status becomes ours. With `is_last`, we
+ * have nothing left to do, and may become that program. */
+void rts_front_run(rts_job *job, rts_process *child, bool is_last);
 
-/* Runs `typed`, whose exit status becomes ours. */
-void rts_front_run_typed(rts_front *f);
-/* The same for a command that gets no set. The result then shows nothing of ours but warnings. */
-void rts_front_run_unchanged(rts_front *f);
-/* `uv add` or `uv tool install`, once the machine and the application are read. */
-void rts_front_lock(rts_front *f);
+/* arrivals.c: we cannot know every command and option of every installer, so we look at what one has left. */
+
+/* The installed roots of the environments that the job's command could install into, as paths. */
+rts_strings rts_roots_nearby(rts_job *job);
+/* Warns of each root that is new since then, and is another vendor's build. */
+void rts_warn_of_arrivals(rts_job *job, const rts_strings *before);
 
 #endif

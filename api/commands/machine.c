@@ -59,33 +59,40 @@ bool rts_job_python(rts_job *job, rts_python_need need)
 {
     rts_ctx *ctx = job->ctx;
     rts_machine *machine = job->machine;
-    if ((need > RTS_PYTHON_OPTIONAL || (need && ctx->options.python)) &&
-        !rts_detect_python(ctx, machine, ctx->options.python, true))
+    const char *given = job->python ? job->python : ctx->options.python;
+    if (!machine->interpreter && (need > RTS_PYTHON_OPTIONAL || (need && given)) &&
+        !rts_detect_python(ctx, machine, given, true))
         return false;
     if (need == RTS_PYTHON_REAL && !machine->interpreter)
         return rts_fail(ctx, RTS_EXIT_USAGE, "no-python", "give --python an interpreter or a venv, or activate one",
-                        "--python %s is a version, and there must be an environment to install into",
-                        ctx->options.python);
+                        "--python %s is a version, and there must be an environment to install into", given);
     return set_platform(ctx, machine, need);
+}
+
+static bool probe(rts_job *job, bool needs_gpu)
+{
+    job->machine = job->machine ? job->machine : rts_machine_new(job->ctx);
+    return rts_probe_this_machine(job->ctx, job->machine) && rts_job_first_backend(job, job->machine, needs_gpu);
+}
+
+bool rts_job_gpus(rts_job *job)
+{
+    if (job->has_gpus || !job->ctx->options.machines.n)
+        return job->has_gpus = job->has_gpus || probe(job, true);
+    /* Each host of a fleet installs the set that serves them all. */
+    if (!rts_job_read_fleet(job, RTS_PYTHON_OPTIONAL))
+        return false;
+    job->machine->origin = NULL;
+    job->machine->is_fleet = true;
+    job->machine->python = (rts_python){.micro = -1};
+    job->machine->interpreter = NULL;
+    job->machine->variables.n = 0;
+    return job->has_gpus = true;
 }
 
 bool rts_job_machine(rts_job *job, rts_python_need need)
 {
-    rts_ctx *ctx = job->ctx;
-    if (ctx->options.machines.n && need == RTS_PYTHON_REAL) {
-        /* Each host of a fleet installs the set that serves them all. */
-        if (!rts_job_read_fleet(job, RTS_PYTHON_OPTIONAL))
-            return false;
-        job->machine->origin = NULL;
-        job->machine->is_fleet = true;
-        job->machine->python = (rts_python){.micro = -1};
-        job->machine->variables.n = 0;
-    } else if (ctx->options.machines.n) {
+    if (job->ctx->options.machines.n && need != RTS_PYTHON_REAL && !job->has_gpus)
         return rts_job_read_fleet(job, need);
-    } else {
-        job->machine = rts_machine_new(ctx);
-        if (!rts_probe_this_machine(ctx, job->machine) || !rts_job_first_backend(job, job->machine, need))
-            return false;
-    }
-    return rts_job_python(job, need);
+    return (need ? rts_job_gpus(job) : probe(job, false)) && rts_job_python(job, need);
 }

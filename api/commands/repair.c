@@ -1,9 +1,8 @@
 /* The doctor's repair of the packages: finds the set, and writes the commands that install it. */
 #include "api/commands/diagnose.h"
-#include "api/commands/repair_limits.h"
 #include "core/base/text.h"
 #include "plugins/formats/formats.h"
-#include "plugins/install/changes.h"
+#include "resolver/decide/changes.h"
 
 #define OVERRIDE "HSA_OVERRIDE_GFX_VERSION"
 
@@ -35,29 +34,45 @@ static void want_installed(rts_ctx *ctx, rts_query *query)
     }
 }
 
-static rts_query *repair_query(rts_job *job, const rts_diagnosis *diagnosis)
+static rts_question *repair_question(rts_job *job, const rts_diagnosis *diagnosis)
 {
     rts_ctx *ctx = job->ctx;
     const rts_machine *machine = job->machine;
-    rts_query *query = rts_machine_targets(ctx, machine).n && !machine->unsupported ? rts_job_query(job) : NULL;
-    if (!query)
+    const rts_installed_package *root = installed_root(job);
+    rts_question *question = rts_machine_targets(ctx, machine).n && !machine->unsupported
+                                 ? rts_job_question(job, machine->interpreter)
+                                 : NULL;
+    if (!question)
         return NULL;
     job->net->timeout = ctx->options.timeout || ctx->options.fix ? job->net->timeout : LOOKUP_TIMEOUT;
+    rts_query *query = rts_query_copy(ctx, question->options);
     query->python.os = query->python.os ? query->python.os : RTS_OS_LINUX;
     if (!query->python.minor)
         query->python = common_python(query->python.os);
-    if (!ctx->options.packages && (installed_root(job) || rts_installed_roots(ctx, machine).n))
+    if (!ctx->options.packages && (root || rts_installed_roots(ctx, machine).n))
         want_installed(ctx, query);
     for (size_t i = 0; i < diagnosis->to_repair.n; i++)
         rts_query_set_wanted(ctx, query, diagnosis->to_repair.at[i], true);
-    return query;
+    query->allow_override |= diagnosis->cure < RTS_CURE_REPLACE && rts_facts_get(&machine->variables, OVERRIDE);
+    question->options = query;
+    /* Of a machine that is not here, only the diagnosis can tell whether its build may stay. */
+    question->intent =
+        root && diagnosis->cure == RTS_CURE_REPLACE && !machine->interpreter ? RTS_REPLACE : RTS_SAME_BUILD;
+    const rts_version *guarded = rts_version_parse(ctx, rts_s(machine->guarded_torch));
+    if (root ? rts_label_is_rocm(root->wheel->version) : guarded != NULL)
+        question->earlier_root = root ? root->wheel : rts_wheel_new(ctx, rts_default_root(ctx), guarded);
+    return question;
 }
 
-static rts_plan *any_set(rts_job *job, rts_query query)
+static rts_choice on_any_channel(rts_job *job, rts_question question)
 {
-    rts_plan *plan = rts_resolve_quietly(job->net, &query, NULL);
-    query.channels = rts_split(job->ctx, "nightly", ",");
-    return plan || query.channels_given ? plan : rts_resolve_quietly(job->net, &query, NULL);
+    rts_choice choice = rts_choose(&question, true);
+    rts_query *nightly = rts_query_copy(job->ctx, question.options);
+    nightly->channels = rts_split(job->ctx, "nightly", ",");
+    question.options = nightly;
+    return choice.plan || (choice.outage && !job->net->offline) || nightly->channels_given
+               ? choice
+               : rts_choose(&question, true);
 }
 
 /* An application may pin the very release that is at fault. A plan with the same finding is no repair. */
@@ -71,67 +86,45 @@ static bool cures(const rts_plan *plan, const rts_diagnosis *diagnosis)
     return plan;
 }
 
-/* The set for a root that changes. The applications' limits count for more than that its followers move with it. */
-static rts_plan *new_set(rts_job *job, const rts_diagnosis *diagnosis, const rts_query *query)
+/* Unlike an install, a repair breaks the limits of the installed applications if it must, and warns. */
+static rts_choice choose_repair(rts_job *job, const rts_diagnosis *diagnosis, const rts_question *question)
 {
-    const rts_query *followed = rts_repair_with_followers(job, query);
-    const rts_query *tries[] = {followed ? rts_repair_within_limits(job, followed) : NULL,
-                                rts_repair_within_limits(job, query), followed, query};
-    rts_plan *plan = NULL;
-    for (size_t i = 0; !cures(plan, diagnosis) && i < RTS_COUNT(tries); i++)
-        plan = tries[i] ? any_set(job, *tries[i]) : NULL;
-    return plan;
-}
-
-/* The set of the root that `same` pins, within the applications' limits if that can be. */
-static rts_plan *same_set(rts_job *job, const rts_diagnosis *diagnosis, const rts_query *same, const char **outage)
-{
-    const rts_query *limited = rts_repair_within_limits(job, same);
-    rts_plan *plan = limited ? rts_resolve_quietly(job->net, limited, NULL) : NULL;
-    return cures(plan, diagnosis) ? plan : rts_resolve_quietly(job->net, same, outage);
-}
-
-/* If the root was uninstalled, the guard remembers which build the remaining members belong to. */
-static rts_plan *guarded_set(rts_job *job, const rts_diagnosis *diagnosis, const rts_query *query)
-{
-    rts_ctx *ctx = job->ctx;
-    const rts_version *version = rts_version_parse(ctx, rts_s(job->machine->guarded_torch));
-    if (installed_root(job) || !rts_label_is_rocm(version) || !rts_query_wants(query, rts_default_root(ctx)))
-        return NULL;
-    return same_set(job, diagnosis, rts_query_pinned(ctx, query, rts_wheel_new(ctx, rts_default_root(ctx), version)),
-                    NULL);
+    rts_question limited = *question;
+    if (question->environment)
+        rts_add_installed_limits(job->ctx, job->machine, &(rts_strings){0}, &limited.needs);
+    rts_choice choice = on_any_channel(job, limited);
+    if (cures(choice.plan, diagnosis) || limited.needs.n == question->needs.n)
+        return choice;
+    choice = on_any_channel(job, *question);
+    rts_warn_of_broken_limits(job->ctx, &limited.needs, &choice);
+    return choice;
 }
 
 rts_repair rts_job_find_repair(rts_job *job, const rts_diagnosis *diagnosis)
 {
     rts_ctx *ctx = job->ctx;
     const rts_installed_package *root = installed_root(job);
-    rts_query *query = repair_query(job, diagnosis);
-    rts_repair repair = {0};
-    rts_plan *plan = NULL;
-    if (!query)
-        return repair;
-    if (diagnosis->cure < RTS_CURE_REPLACE && root && rts_label_is_rocm(root->wheel->version)) {
-        rts_query *same = rts_query_pinned(ctx, query, root->wheel);
-        same->allow_override |= rts_facts_get(&job->machine->variables, OVERRIDE) != NULL;
-        plan = same_set(job, diagnosis, same, &repair.outage);
-        /* That an index could not be asked is no reason to give up the installed build. */
-        if (!plan && (repair.outage || ctx->options.offline)) {
-            repair.is_unconfirmed = true;
-            repair.plan = rts_set_of_installed_build(ctx, job->machine, &same->channels);
-            return repair;
-        }
+    rts_question *question = repair_question(job, diagnosis);
+    if (!question)
+        return (rts_repair){0};
+    rts_choice choice = choose_repair(job, diagnosis, question);
+    rts_repair repair = {choice.plan, choice.findings, .outage = choice.outage, .destination = question->destination};
+    /* That an index could not be asked is no reason to give up the installed build. */
+    if (diagnosis->cure < RTS_CURE_REPLACE && root && rts_label_is_rocm(root->wheel->version) &&
+        (choice.outage || ctx->options.offline) &&
+        (!choice.plan || rts_version_compare(choice.plan->root->version, root->wheel->version))) {
+        rts_strings channels = rts_query_pinned(ctx, question->options, root->wheel)->channels;
+        return (rts_repair){rts_set_of_installed_build(ctx, job->machine, &channels), .outage = choice.outage,
+                            .is_unconfirmed = true};
     }
-    plan = plan ? plan : guarded_set(job, diagnosis, query);
-    plan = plan ? plan : new_set(job, diagnosis, query);
-    if (plan) {
-        repair.warnings = rts_repair_broken_limits(job, plan);
-        rts_plan_fit_machine(ctx, plan, job->machine);
-    } else if (query->python.minor != COMMON_PYTHON) {
-        query->python = common_python(query->python.os);
-        repair.needs_other_python = any_set(job, *query);
+    if (choice.plan) {
+        rts_plan_fit_machine(ctx, choice.plan, job->machine);
+    } else if (question->options->python.minor != COMMON_PYTHON) {
+        rts_query *other = rts_query_copy(ctx, question->options);
+        other->python = common_python(other->python.os);
+        repair.needs_other_python =
+            on_any_channel(job, (rts_question){job->net, other, .destination = question->destination}).plan;
     }
-    repair.plan = plan;
     return repair;
 }
 
@@ -209,7 +202,7 @@ static void print_plan(rts_job *job, const rts_diagnosis *diagnosis, const rts_r
                  rts_fmt(ctx, "No whole set was found for %s %s, so the repair replaces it.", root->wheel->name,
                          root->wheel->version->text));
     /* pip would remove the old set, and then refuse the new one. */
-    if (rts_guard_refuses(machine->guarded_torch, plan)) {
+    if (machine->guarded_torch && !rts_eq(machine->guarded_torch, plan->root->version->text)) {
         RTS_PUSH(ctx, *remarks, "The guard keeps pip from installing another set here.");
         RTS_PUSH(ctx, *lines, fix_command(job));
         return;

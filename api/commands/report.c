@@ -5,6 +5,7 @@
 #include "core/base/limits.h"
 #include "core/base/text.h"
 #include "core/os/os.h"
+#include "environment/guard.h"
 
 /* Whether `uv run` keeps this environment in step with a lock file. */
 static bool is_uv_projects(rts_ctx *ctx, const char *prefix)

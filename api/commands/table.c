@@ -14,7 +14,14 @@ static const rts_command_entry commands[] = {
     {"report", RTS_REPORT, RTS_TAKES_NOTHING, rts_run_report},
     {"inspect", RTS_INSPECT, RTS_TAKES_WORDS, rts_run_inspect},
     {"pip", RTS_INSTALL, RTS_TAKES_INSTALLER_ARGUMENTS, rts_run_pip},
+    {"pip3", RTS_INSTALL, RTS_TAKES_INSTALLER_ARGUMENTS, rts_run_pip3},
+    {"python", RTS_INSTALL, RTS_TAKES_INSTALLER_ARGUMENTS, rts_run_python},
     {"uv", RTS_INSTALL, RTS_TAKES_INSTALLER_ARGUMENTS, rts_run_uv},
+    {"uvx", RTS_INSTALL, RTS_TAKES_INSTALLER_ARGUMENTS, rts_run_uvx},
+    {"shim", RTS_INSTALL, RTS_TAKES_INSTALLER_ARGUMENTS, rts_run_shim},
+    {"run", RTS_INSTALL, RTS_TAKES_INSTALLER_ARGUMENTS, rts_run_command},
+    {"undo", RTS_INSTALL, RTS_TAKES_NOTHING, rts_run_undo},
+    {"clean", RTS_INSTALL, RTS_TAKES_NOTHING, rts_run_clean},
 #endif
 };
 

@@ -1,26 +1,50 @@
-/* --venv: runs a command with that environment as its Python, and makes the environment if it is missing. */
-#include "plugins/install/venv.h"
-#include "api/commands/environment.h"
+/* --venv with no environment there: chooses its Python, and makes it. */
+#include "environment/venv.h"
+#include "api/commands/pipeline.h"
+#include "core/base/text.h"
+#include "plugins/pip/pyproject_file.h"
 
-/* An environment that is there is never made anew, so a --python version must be its own. */
-static bool agrees_with_python(rts_ctx *ctx, const char *folder)
+static void add_project_limit(rts_ctx *ctx, const char *path, rts_strings *limits)
 {
-    rts_machine *asked = rts_machine_new(ctx), *there = rts_machine_new(ctx);
-    if (!ctx->options.python)
-        return true;
-    if (!rts_detect_python(ctx, asked, ctx->options.python, true) || !rts_detect_python(ctx, there, folder, true))
-        return false;
-    const char *name = rts_python_name(ctx, &there->python);
-    return rts_eq(name, rts_python_name(ctx, &asked->python)) ||
-           rts_fail(ctx, RTS_EXIT_USAGE, "bad-option", "drop --python, or name another folder with --venv",
-                    "the environment %s has Python %s, and --python asks for %s", folder, name,
-                    rts_python_name(ctx, &asked->python));
+    const char *limit =
+        rts_is_project_file(path) && rts_exists(ctx, path) ? rts_project_lines_of(ctx, path, NULL).python : NULL;
+    if (limit)
+        RTS_PUSH(ctx, *limits, limit);
 }
 
-static bool find_named_base(rts_ctx *ctx, rts_base_pythons *bases)
+/* The requires-python of the projects that the command names. */
+static rts_strings python_limits(const rts_job *job)
+{
+    rts_ctx *ctx = job->ctx;
+    const rts_application *application = &job->request->application;
+    rts_strings limits = {0};
+    for (size_t i = 0; i < application->command.entries.n; i++)
+        if (application->command.entries.at[i].file)
+            add_project_limit(ctx, application->command.entries.at[i].file->path, &limits);
+    for (size_t i = 0; i < application->lines.n; i++)
+        if (application->lines.at[i].folder)
+            add_project_limit(ctx, rts_path(ctx, application->lines.at[i].folder, "pyproject.toml"), &limits);
+    return limits;
+}
+
+/* The first version in the folder's .python-version, or NULL. */
+static const char *pinned_version(rts_ctx *ctx)
+{
+    const char *text = rts_read_small(ctx, ".python-version");
+    for (rts_str rest = rts_s(text ? rts_text_decode(ctx, rts_s(text)) : NULL), line; rts_str_line(&rest, &line);) {
+        line = rts_str_trim(line);
+        if (rts_str_eat(&line, "cpython-") || rts_str_eat(&line, "cpython@"))
+            line = rts_str_cut(&line, '-');
+        if (rts_python_parse(line, &(rts_python){0}))
+            return rts_dup(ctx, line);
+    }
+    return NULL;
+}
+
+static bool find_named_base(rts_ctx *ctx, const char *given, rts_base_pythons *bases)
 {
     rts_machine *asked = rts_machine_new(ctx);
-    if (!rts_detect_python(ctx, asked, ctx->options.python, true))
+    if (!rts_detect_python(ctx, asked, given, true))
         return false;
     rts_base_python base = {asked->python, asked->interpreter ? asked->interpreter->executable : NULL};
     rts_base_pythons all = base.program ? (rts_base_pythons){0} : rts_find_base_pythons(ctx, true);
@@ -31,150 +55,178 @@ static bool find_named_base(rts_ctx *ctx, rts_base_pythons *bases)
     RTS_PUSH(ctx, *bases, base);
     return base.program || !ctx->options.offline ||
            rts_fail(ctx, RTS_EXIT_USAGE, "no-python", "install it, or drop --offline so that uv can fetch it",
-                    "Python %s is not installed", ctx->options.python);
+                    "Python %s is not installed", given);
 }
 
-typedef struct {
-    rts_job *job;
-    rts_base_pythons bases;
-    const rts_query *query; /* NULL if any of them will do */
-    size_t next;
-} base_search;
-
-static bool start_search(base_search *s)
+static bool find_bases(rts_job *job, rts_base_pythons *bases)
 {
-    rts_job *job = s->job;
     rts_ctx *ctx = job->ctx;
-    if (ctx->options.python)
-        return find_named_base(ctx, &s->bases);
-    s->bases = rts_find_base_pythons(ctx, ctx->options.offline);
-    if (!s->bases.n)
-        return rts_fail(ctx, RTS_EXIT_USAGE, "no-python", "install Python or uv, or name an interpreter with --python",
-                        "no Python was found to make the environment with");
-    size_t findings = ctx->findings.n;
-    ctx->options.python = rts_python_name(ctx, &s->bases.at[0].version);
-    s->query = rts_job_machine(job, RTS_PYTHON_VERSION) ? rts_job_query(job) : NULL;
-    /* In front of an installer, a machine that we cannot serve still gets its command run. */
-    if (!s->query && !(job->in_front && ctx->status == RTS_EXIT_NO_GPU))
+    const char *given = ctx->options.python ? ctx->options.python : pinned_version(ctx);
+    if (given)
+        return find_named_base(ctx, given, bases);
+    rts_base_pythons all = rts_find_base_pythons(ctx, ctx->options.offline);
+    rts_strings limits = python_limits(job);
+    for (size_t i = 0; i < all.n; i++)
+        if (rts_python_satisfies(ctx, &all.at[i].version, limits.n ? rts_join(ctx, &limits, ",") : NULL))
+            RTS_PUSH(ctx, *bases, all.at[i]);
+    return bases->n ||
+           rts_fail(ctx, RTS_EXIT_USAGE, "no-python", "install Python or uv, or name an interpreter with --python",
+                    "no Python%s%s was found to make the environment with", limits.n ? " " : "",
+                    rts_join(ctx, &limits, ","));
+}
+
+static const char *name_of(rts_ctx *ctx, const rts_base_python *base)
+{
+    return base->program ? base->program : rts_python_name(ctx, &base->version);
+}
+
+/* How many of the application's pinned releases would have to be built on that Python; -1 if it cannot be had there. */
+static int count_builds(const rts_job *job, const rts_base_python *base)
+{
+    rts_ctx *ctx = job->ctx;
+    rts_machine machine = *job->machine;
+    rts_install_request request = *job->request;
+    request.only_surveys = request.ignores_installed = true;
+    request.in_front = false;
+    request.program.n = 0;
+    rts_job probe = {ctx,
+                     RTS_NEW(ctx, rts_result),
+                     .requirements = job->requirements,
+                     .python = name_of(ctx, base),
+                     .machine = &machine,
+                     .backend = job->backend,
+                     .has_gpus = true,
+                     .request = &request};
+    rts_decision decision = {0};
+    rts_attempt earlier = rts_attempt_begin(ctx);
+    bool decided = rts_job_python(&probe, RTS_PYTHON_VERSION) && rts_job_decide(&probe, &decision);
+    rts_job_close(&probe);
+    rts_exit status = rts_attempt_end(ctx, earlier).status;
+    int builds = 0;
+    for (size_t i = 0; decided && decision.survey && i < decision.needs.n; i++) {
+        const rts_chosen_release *release = rts_survey_release(decision.survey, decision.needs.at[i].requirement->name);
+        builds += release && release->is_source && rts_specifier_pin(&decision.needs.at[i].requirement->spec);
+    }
+    /* While an index cannot be read, no Python is passed over. */
+    return status == RTS_EXIT_NO_SET || status == RTS_EXIT_INSTALL ? -1 : builds;
+}
+
+/* With no set for any of them it is the newest, and the command itself says why. */
+static const rts_base_python *best_base(const rts_job *job, const rts_base_pythons *bases)
+{
+    size_t best = 0;
+    int fewest = -1;
+    for (size_t i = 0; job->has_gpus && bases->n > 1 && i < bases->n && fewest &&
+                       (fewest < 0 || bases->at[i].program) && !rts_cancelled(job->ctx);
+         i++) {
+        int builds = count_builds(job, &bases->at[i]);
+        if (builds >= 0 && (fewest < 0 || builds < fewest))
+            best = i, fewest = builds;
+    }
+    return &bases->at[best];
+}
+
+static bool check_is_free(rts_ctx *ctx, const char *folder)
+{
+    rts_strings names = {0};
+    bool is_free = !rts_exists(ctx, folder) ||
+                   (!rts_os_list(ctx, folder, &names) &&
+                    (!names.n || rts_exists(ctx, rts_path(ctx, folder, RTS_STATE_FOLDER "/" RTS_NEW_VENV_MARK)) ||
+                     (names.n == 1 && rts_eq(names.at[0], RTS_STATE_FOLDER))));
+    return is_free || rts_python_in_folder(ctx, folder) ||
+           rts_fail(ctx, RTS_EXIT_USAGE, "no-python", "remove it, or name another folder with --venv",
+                    rts_strings_has(&names, "pyvenv.cfg") ? "the Python of the environment %s is gone"
+                                                          : "%s is there already, and is not an environment",
+                    folder);
+}
+
+/* The lock is held from before the environment is made, so nobody else can have filled one that we remove. */
+static bool make(rts_job *job, const char *folder, const rts_base_python *base)
+{
+    rts_ctx *ctx = job->ctx;
+    job->keeps_venv_folder = rts_exists(ctx, folder) && !rts_exists(ctx, rts_path(ctx, folder, RTS_STATE_FOLDER));
+    if (!rts_environment_lock_folder(&job->environment, folder))
         return false;
-    ctx->status = RTS_EXIT_OK;
-    ctx->findings.n = findings;
+    const char *mark = rts_path(ctx, job->environment.state, RTS_NEW_VENV_MARK),
+               *python = rts_python_name(ctx, &base->version);
+    job->python = folder;
+    if (rts_python_in_folder(ctx, folder) && !rts_exists(ctx, mark))
+        return true;
+    /* One that a killed run began may have been used since, so it is completed, and never removed. */
+    job->made_venv = rts_python_in_folder(ctx, folder) ? NULL : folder;
+    rts_write_file(ctx, mark, rts_s(""));
+    rts_log(ctx, "making %s with Python %s", folder, python);
+    if (!rts_venv_make(ctx, folder, base, job->in_front ? job->request->kind->name : ctx->options.installer))
+        return false;
+    if (!job->in_front)
+        RTS_PUSH(ctx, job->result->actions, rts_fmt(ctx, "Made the environment %s, with Python %s.", folder, python));
     return true;
 }
 
-/* The next Python for which a set exists, or NULL. While an index cannot be read, none is passed over. */
-static const rts_base_python *next_base(base_search *s, bool may_fetch)
+bool rts_job_prepare_venv(rts_job *job)
 {
-    while (s->next < s->bases.n && (may_fetch || s->bases.at[s->next].program)) {
-        const rts_base_python *base = &s->bases.at[s->next++];
-        const char *outage = NULL;
-        if (!s->query)
-            return base;
-        rts_query *query = RTS_NEW(s->job->ctx, rts_query);
-        *query = *s->query;
-        query->python = base->version;
-        if (rts_resolve_quietly(s->job->net, query, &outage) || outage)
-            return base;
+    rts_ctx *ctx = job->ctx;
+    const char *folder = ctx->options.venv;
+    rts_base_pythons bases = {0};
+    if (!folder)
+        return true;
+    if (!check_is_free(ctx, folder) || (!job->in_front && !rts_job_gpus(job)) || !rts_job_request(job) ||
+        !find_bases(job, &bases))
+        return false;
+    rts_install_request *request = job->request;
+    const rts_base_python *base = best_base(job, &bases);
+    if (rts_cancelled(ctx))
+        return false;
+    request->only_surveys |= rts_arguments_find(&request->arguments, "dry-run") != NULL;
+    if (request->only_surveys) {
+        job->python = name_of(ctx, base);
+        request->ignores_installed = true;
+        RTS_PUSH(ctx, job->result->actions,
+                 rts_fmt(ctx, "Would make the environment %s, with Python %s.", folder,
+                         rts_python_name(ctx, &base->version)));
+    } else if (!make(job, folder, base)) {
+        return false;
     }
-    return NULL;
+    /* Debian's Python may have no pip to give it. */
+    if (!job->in_front && !ctx->options.installer && rts_job_python(job, RTS_PYTHON_VERSION) &&
+        rts_job_installer_obstacle(job)) {
+        request->kind = &rts_uv;
+        request->subcommand = rts_split(ctx, rts_uv.install, " ");
+    }
+    return !ctx->status;
 }
 
-static void remove_contents(rts_ctx *ctx, const char *folder)
+void rts_job_finish_venv(rts_job *job)
 {
+    rts_ctx *ctx = job->ctx;
+    const char *folder = job->made_venv;
+    job->made_venv = NULL;
+    if (job->environment.state)
+        rts_os_remove(ctx, rts_path(ctx, job->environment.state, RTS_NEW_VENV_MARK));
+    if (!folder || !ctx->status || !job->environment.state)
+        return;
+    /* A plain pip takes no lock, and may have put something there. */
+    rts_machine *now = rts_machine_new(ctx);
+    if (job->machine && job->machine->interpreter) {
+        *now = (rts_machine){.interpreter = job->machine->interpreter, .python = job->machine->python};
+        rts_detect_packages(ctx, now);
+    }
+    for (size_t i = 0; i < now->packages.n; i++)
+        if (rts_path_is_within(now->packages.at[i]->folder, folder) &&
+            !rts_word_in_list(rts_s(now->packages.at[i]->wheel->name), "pip setuptools wheel"))
+            return;
     rts_strings names;
     rts_os_list(ctx, folder, &names);
     for (size_t i = 0; i < names.n; i++)
-        rts_remove_tree(ctx, rts_path(ctx, folder, names.at[i]));
-}
-
-/* A command that installs nothing gets a temporary environment, so that its answer is exact. */
-static void run_in_new(rts_job *job, void (*run)(rts_job *), const char *folder, const rts_base_python *base)
-{
-    rts_ctx *ctx = job->ctx;
-    bool lasting = job->result->command == RTS_INSTALL && !ctx->options.dry_run,
-         existed = lasting && rts_exists(ctx, folder);
-    const char *place = lasting ? folder : rts_temp_folder(ctx), *python = rts_python_name(ctx, &base->version);
-    if (!place) {
-        rts_fail(ctx, RTS_EXIT_INSTALL, "write-failed", "point TMPDIR or TEMP to a folder that you may write to",
-                 "cannot make a temporary folder");
-        return;
-    }
-    rts_strings *actions = &job->result->actions;
-    *actions = (rts_strings){0};
-    RTS_PUSH(ctx, *actions,
-             rts_fmt(ctx, "%s the environment %s, with Python %s.", lasting ? "Made" : "Would make", folder, python));
-    if (lasting)
-        rts_log(ctx, "making %s with Python %s", folder, python);
-    ctx->options.python = place;
-    if (rts_venv_make(ctx, place, base, &(rts_installer_settings){.choice = ctx->options.installer}))
-        run(job);
-    rts_job_close_environment(job);
-    if (lasting && (!ctx->status || job->result->changed))
-        return;
-    if (existed)
-        remove_contents(ctx, place);
-    else
-        rts_remove_tree(ctx, place);
-    actions->n = ctx->status ? 0 : actions->n;
-    for (size_t i = 0; i < actions->n; i++)
-        actions->at[i] = rts_replace(ctx, actions->at[i], place, folder);
-    rts_interpreter *shown = job->machine ? job->machine->interpreter : NULL;
-    if (shown) {
-        shown->executable = rts_replace(ctx, shown->executable, place, folder);
-        shown->prefix = folder;
-    }
-}
-
-static void make_and_run(rts_job *job, void (*run)(rts_job *), const char *folder)
-{
-    rts_ctx *ctx = job->ctx;
-    base_search search = {.job = job};
-    if (!start_search(&search))
-        return;
-    const rts_base_python *base = next_base(&search, true);
-    if (rts_cancelled(ctx))
-        return;
-    /* With no set for any of them, the command itself says why. */
-    size_t findings = ctx->findings.n;
-    run_in_new(job, run, folder, base ? base : &search.bases.at[0]);
-    if (ctx->status != RTS_EXIT_NO_SET)
-        return;
-    /* The application may need an older Python. If none will do, the refusal is that for the newest. */
-    rts_findings refusal = ctx->findings;
-    do {
-        ctx->status = RTS_EXIT_OK;
-        ctx->findings = (rts_findings){refusal.at, findings, 0};
-        if ((base = next_base(&search, false)))
-            run_in_new(job, run, folder, base);
-    } while (base && ctx->status == RTS_EXIT_NO_SET);
-    if (!base && !rts_cancelled(ctx)) {
-        ctx->status = RTS_EXIT_NO_SET;
-        ctx->findings = refusal;
-    }
-}
-
-void rts_job_run_in_venv(rts_job *job, void (*run)(rts_job *))
-{
-    rts_ctx *ctx = job->ctx;
-    rts_command command = job->result->command;
-    const char *folder = ctx->options.venv ? rts_os_absolute(ctx, ctx->options.venv) : NULL;
-    rts_strings names = {0};
-    if (!folder) {
-        run(job);
-    } else if (rts_python_in_folder(ctx, folder)) {
-        bool agrees = agrees_with_python(ctx, folder);
-        ctx->options.python = folder;
-        if (agrees)
-            run(job);
-    } else if (rts_exists(ctx, folder) && (rts_os_list(ctx, folder, &names) || names.n)) {
-        rts_fail(ctx, RTS_EXIT_USAGE, "no-python", "remove it, or name another folder with --venv",
-                 rts_strings_has(&names, "pyvenv.cfg") ? "the Python of the environment %s is gone"
-                                                       : "%s is there already, and is not an environment",
-                 folder);
-    } else if (command == RTS_INSTALL || command == RTS_SELECT || command == RTS_DOWNLOAD) {
-        make_and_run(job, run, folder);
-    } else {
-        rts_fail(ctx, RTS_EXIT_USAGE, "no-python", "`install` makes it", "there is no environment %s", folder);
-    }
-    rts_job_close_environment(job);
+        if (!rts_eq(names.at[i], RTS_STATE_FOLDER))
+            rts_remove_tree(ctx, rts_path(ctx, folder, names.at[i]));
+    /* Windows cannot remove the lock while it is open, and elsewhere another run must not take it first. */
+    const char *state = job->environment.state;
+    if (RTS_ON_WINDOWS)
+        rts_environment_unlock(&job->environment);
+    rts_remove_tree(ctx, state);
+    rts_file_close(ctx, &job->environment.lock);
+    job->environment.state = NULL;
+    if (!job->keeps_venv_folder)
+        rts_os_remove(ctx, folder);
 }

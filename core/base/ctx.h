@@ -21,8 +21,9 @@ struct rts_ctx {
     uint64_t cleanup_serial;
     struct rts_unwind *unwind; /* where to jump when memory runs out */
 
-    rts_options given;   /* as set through rts_set() */
-    rts_options options; /* `given`, plus the ROCM_TORCH_SELECT_ variables; only api/ reads these */
+    rts_options given;       /* as set through rts_set() */
+    rts_options options;     /* `given`, plus the ROCM_TORCH_SELECT_ variables; only api/ reads these */
+    const char *own_program; /* the path of rocm-torch-select, or NULL in a library that was not told */
     struct rts_catalog *catalog;
     const char *set_error;                  /* why the last rts_set() failed */
     const struct rts_result *parsed_result; /* the result that rts_get() last read */

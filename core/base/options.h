@@ -12,7 +12,7 @@ typedef struct {
     const char *backend, *venv;
     bool all_gpus, pre, libtorch, allow_override, offline, refresh, strict, explain;
     bool upgrade, dry_run, no_guard, run, fix, yes, show_installer;
-    bool relax, with_requirements;
+    bool relax, with_requirements, quiet, verbose, replace_process;
 } rts_options;
 
 #endif

@@ -26,11 +26,12 @@ typedef struct rts_result {
     const rts_plan *plan;
     rts_rejections rejections; /* with --explain */
     rts_offers offers;
-    rts_strings actions;  /* what install or download did, or would do */
-    bool changed;         /* the environment was modified */
-    rts_strings repair;   /* the doctor's commands */
-    const char *ask;      /* the command whose output the doctor lacks */
-    const char *document; /* a report; or what to explain: finding codes, separated by spaces, or a package */
+    rts_strings actions;         /* what install or download did, or would do */
+    const char *install_command; /* for `select` with an application: what installs that and the set */
+    bool changed;                /* the environment was modified */
+    rts_strings repair;          /* the doctor's commands */
+    const char *ask;             /* the command whose output the doctor lacks */
+    const char *document;        /* a report; or what to explain: finding codes, separated by spaces, or a package */
 
     rts_native_packages inspected;
     const rts_native_package *compared_torch; /* what their symbols were compared with, or NULL */

@@ -117,7 +117,8 @@ const char *rts_temp_folder(rts_ctx *ctx)
 {
     const char *base = rts_env(ctx, RTS_ON_WINDOWS ? "TEMP" : "TMPDIR");
     rts_strings identity = rts_os_identity(ctx);
-    const char *prefix = rts_fmt(ctx, TEMP_PREFIX "%08x-", (unsigned)rts_str_hash(rts_s(rts_join(ctx, &identity, " "))));
+    const char *prefix =
+        rts_fmt(ctx, TEMP_PREFIX "%08x-", (unsigned)rts_str_hash(rts_s(rts_join(ctx, &identity, " "))));
     base = base ? base : RTS_ON_WINDOWS ? "." : "/tmp";
     remove_abandoned_folders(ctx, base, prefix);
     for (unsigned i = 0; i < 100; i++) {

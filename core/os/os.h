@@ -35,6 +35,7 @@ typedef struct {
     uint64_t size;
     int64_t modified;    /* seconds since 1970 */
     int64_t modified_ns; /* the same in nanoseconds, as finely as the file system keeps it */
+    bool is_regular;     /* no folder, pipe or device */
 } rts_stat;
 
 int rts_os_stat(rts_ctx *ctx, const char *path, rts_stat *stat);

@@ -80,7 +80,8 @@ int rts_os_stat(rts_ctx *ctx, const char *path, rts_stat *found)
     if (stat(path, &raw))
         return errno;
     *found = (rts_stat){S_ISDIR(raw.st_mode), (uint64_t)raw.st_size, raw.st_mtime,
-                        (int64_t)((uint64_t)raw.st_mtime * 1000000000 + (uint64_t)raw.st_mtim.tv_nsec)};
+                        (int64_t)((uint64_t)raw.st_mtime * 1000000000 + (uint64_t)raw.st_mtim.tv_nsec),
+                        S_ISREG(raw.st_mode)};
     return 0;
 }
 

@@ -146,6 +146,7 @@ int rts_os_stat(rts_ctx *ctx, const char *path, rts_stat *stat)
         return rts_win32_errno();
     uint64_t ticks = (uint64_t)raw.ftLastWriteTime.dwHighDateTime << 32 | raw.ftLastWriteTime.dwLowDateTime;
     stat->is_folder = raw.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
+    stat->is_regular = !stat->is_folder;
     stat->size = (uint64_t)raw.nFileSizeHigh << 32 | raw.nFileSizeLow;
     stat->modified = (int64_t)(ticks / 10000000) - 11644473600;
     stat->modified_ns = (int64_t)((uint64_t)stat->modified * 1000000000 + ticks % 10000000 * 100);

@@ -131,7 +131,10 @@ bool rts_is_running(rts_ctx *ctx, rts_process *process)
     /* A wait adds at most a hundredth to the child's time. */
     uint64_t now = rts_os_milliseconds(), share = 1 + (now - running->started) / 100;
     char block[8192];
-    size_t n = rts_child_read(running->child, block, sizeof block, running->ended ? 0 : share < 20 ? (unsigned)share : 20);
+    size_t n = rts_child_read(running->child, block, sizeof block,
+                              running->ended ? 0
+                              : share < 20   ? (unsigned)share
+                                             : 20);
     if (running->output.n < KEPT_OUTPUT)
         rts_put_str(&running->output, (rts_str){block, n});
     if (process->output_mode == RTS_TO_LOG)

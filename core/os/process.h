@@ -36,7 +36,8 @@ int rts_start(rts_ctx *ctx, rts_process *process);
 bool rts_is_running(rts_ctx *ctx, rts_process *process);
 /* Kills a child that was started, unless it has ended. */
 void rts_kill(rts_ctx *ctx, rts_process *process);
-/* Replaces this process by that one, on a system that can. It returns only if it did not: 0 where that is impossible. */
+/* Replaces this process by that one, on a system that can. It returns only if it did not: 0 where that is impossible.
+ */
 int rts_become(rts_ctx *ctx, const rts_process *process);
 static inline bool rts_succeeded(const rts_process *process)
 {

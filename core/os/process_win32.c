@@ -1,5 +1,6 @@
 /* Child processes on Windows. */
 #include "core/os/child.h"
+#include "core/os/os.h"
 #include "core/os/win32.h"
 
 struct rts_child {
@@ -83,16 +84,32 @@ static BOOL create(rts_child *child, const rts_process *process, wchar_t *const 
     return started;
 }
 
+/* A batch file is read by cmd, where only quotes make "&" text, and "%" needs an empty substring after it. */
+static void put_batch_argument(rts_buf *line, const char *argument)
+{
+    bool needs_quotes = !*argument || strpbrk(argument, " \t\"&|<>^()%!,;");
+    const char *text = rts_replace(line->ctx, rts_replace(line->ctx, argument, "\"", "\"\""), "%", "%%cd:~,%");
+    rts_putf(line, needs_quotes ? "\"%s\"" : "%s", text);
+}
+
 int rts_child_start(rts_ctx *ctx, const rts_process *process, const rts_strings *environment, rts_child **child)
 {
     rts_buf line = {.ctx = ctx}, block = {.ctx = ctx};
+    const char *program = process->arguments.at[0];
+    bool is_batch = rts_glob("*.bat", program) || rts_glob("*.cmd", program);
+    if (is_batch) {
+        program =
+            rts_path(ctx, rts_env(ctx, "SystemRoot") ? rts_env(ctx, "SystemRoot") : "C:\\Windows", "System32\\cmd.exe");
+        rts_put(&line, "cmd.exe /d /e:on /v:off /s /c \"");
+    }
     for (size_t i = 0; i < process->arguments.n; i++) {
         rts_put(&line, i ? " " : "");
-        rts_put_windows_argument(&line, process->arguments.at[i]);
+        (is_batch ? put_batch_argument : rts_put_windows_argument)(&line, process->arguments.at[i]);
     }
+    rts_put(&line, is_batch ? "\"" : "");
     for (size_t i = 0; i < environment->n; i++)
         rts_put_str(&block, (rts_str){environment->at[i], strlen(environment->at[i]) + 1});
-    wchar_t *const text[] = {rts_widen(ctx, rts_s(process->arguments.at[0])), rts_widen(ctx, rts_buf_str(&line)),
+    wchar_t *const text[] = {rts_widen(ctx, rts_s(program)), rts_widen(ctx, rts_buf_str(&line)),
                              rts_widen(ctx, rts_buf_str(&block))};
     SIZE_T list_size = 0;
     InitializeProcThreadAttributeList(NULL, 1, 0, &list_size);

@@ -55,6 +55,33 @@ static bool use_first_on_path(rts_ctx *ctx, rts_machine *machine)
     return true;
 }
 
+static bool is_venv(rts_ctx *ctx, const char *folder)
+{
+    return rts_exists(ctx, rts_path(ctx, folder, "pyvenv.cfg")) && rts_python_in_folder(ctx, folder);
+}
+
+/* Such as a launcher's "venv". NULL if there is none, or more than one. */
+static const char *only_environment_here(rts_ctx *ctx)
+{
+    rts_strings files = {0}, folders = {0}, found = {0};
+    rts_os_list_apart(ctx, ".", &files, &folders);
+    for (size_t i = 0; i < folders.n; i++)
+        if (is_venv(ctx, folders.at[i]))
+            RTS_PUSH(ctx, found, rts_os_absolute(ctx, folders.at[i]));
+    return found.n == 1 ? found.at[0] : NULL;
+}
+
+/* That of pipx or of `uv tool` is ours alone, and `uvx` keeps one in its cache. */
+static const char *environment_of_our_program(rts_ctx *ctx)
+{
+    const char *folder = ctx->own_program ? rts_path_parent(ctx, rts_path_parent(ctx, ctx->own_program)) : NULL;
+    bool is_private = folder && (rts_exists(ctx, rts_path(ctx, folder, "uv-receipt.toml")) ||
+                                 rts_exists(ctx, rts_path(ctx, folder, "pipx_metadata.json")) ||
+                                 rts_starts(rts_path_name(ctx, rts_path_parent(ctx, folder)), "archive-v") ||
+                                 rts_eq(rts_path_name(ctx, rts_path_parent(ctx, ctx->own_program)), RTS_STATE_FOLDER));
+    return folder && !is_private && is_venv(ctx, folder) ? folder : NULL;
+}
+
 bool rts_detect_python(rts_ctx *ctx, rts_machine *machine, const char *given, bool required)
 {
     /* "python3.12" is a program where there is one. */
@@ -75,6 +102,9 @@ bool rts_detect_python(rts_ctx *ctx, rts_machine *machine, const char *given, bo
     /* One whose interpreter is gone is an error, not a reason to write into the global Python. */
     if (rts_python_in_folder(ctx, ".venv") || rts_exists(ctx, ".venv/pyvenv.cfg"))
         return use_off_path(ctx, machine, ".venv", "this folder");
+    const char *near = only_environment_here(ctx);
+    if (near || (near = environment_of_our_program(ctx)))
+        return use_off_path(ctx, machine, near, "this folder");
     return found || !required ||
            rts_fail(ctx, RTS_EXIT_USAGE, "no-python",
                     "activate an environment, or give --python a version (3.12), an interpreter or a venv",

@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "core/os/os.h"
 #include "core/os/process.h"
-#include "detector/python/journal.h"
 
 extern const char rts_describe_py[];
 
@@ -47,6 +46,15 @@ static void adopt_environment(rts_ctx *ctx, rts_interpreter *interpreter, const 
         rts_exists(ctx, rts_path(ctx, rts_facts_value(answers, "stdlib"), "EXTERNALLY-MANAGED"));
     for (size_t i = 0; i < interpreter->site.n; i++)
         interpreter->has_pip |= rts_exists(ctx, rts_path(ctx, interpreter->site.at[i], "pip/__main__.py"));
+}
+
+rts_strings rts_state_folders(rts_ctx *ctx, const rts_interpreter *python)
+{
+    rts_strings folders = {0};
+    RTS_PUSH(ctx, folders, rts_path(ctx, python->prefix, RTS_STATE_FOLDER));
+    if (python->user_site)
+        RTS_PUSH(ctx, folders, rts_path(ctx, rts_path_parent(ctx, python->user_site), RTS_STATE_FOLDER));
+    return folders;
 }
 
 const char *rts_python_ask(rts_ctx *ctx, rts_machine *machine, const char *program, const char *flag)
@@ -95,7 +103,9 @@ const char *rts_python_ask(rts_ctx *ctx, rts_machine *machine, const char *progr
     /* Applications start their embedded Python with -s, so what the user site holds is not installed for them. */
     if (interpreter->is_embedded && interpreter->user_site && !rts_eq(flag, "-s"))
         return rts_python_ask(ctx, machine, interpreter->executable, "-s");
-    interpreter->unfinished_install = rts_journal_read(ctx, interpreter).root;
+    rts_strings states = rts_state_folders(ctx, interpreter);
+    for (size_t i = 0; !interpreter->unfinished_install && i < states.n; i++)
+        interpreter->unfinished_install = rts_read_small(ctx, rts_path(ctx, states.at[i], RTS_PENDING_FOLDER "/title"));
     machine->interpreter = interpreter;
     return NULL;
 }

@@ -6,11 +6,18 @@
 #include "core/model/machine.h"
 
 /* The Python that `given` names: a version, a program or an environment's folder. With NULL: the active
- * environment; else the first Python on PATH if it is a venv or conda environment; else ./.venv; else that Python.
- * Finding none is an error only if `required`. */
+ * environment; else the first Python on PATH if it is a venv or conda environment; else ./.venv, or the working
+ * folder's one environment; else the one that our program was started from; else that Python on PATH. Finding none is
+ * an error only if `required`. */
 bool rts_detect_python(rts_ctx *ctx, rts_machine *machine, const char *given, bool required);
 /* The interpreter of the environment in `folder`, or NULL. */
 const char *rts_python_in_folder(rts_ctx *ctx, const char *folder);
+
+#define RTS_STATE_FOLDER ".rocm-torch-select"
+#define RTS_PENDING_FOLDER "pending" /* in that one, while a change is under way */
+/* Where we may keep an environment's lock and saved files: in its prefix, and for a user who may not write there,
+ * beside the user site. */
+rts_strings rts_state_folders(rts_ctx *ctx, const rts_interpreter *python);
 
 typedef RTS_LIST(rts_machine *) rts_pythons;
 

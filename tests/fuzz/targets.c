@@ -7,7 +7,7 @@
 #include "detector/libraries/libraries.h"
 #include "detector/paste/paste.h"
 #include "plugins/formats/formats.h"
-#include "plugins/install/requirements_file.h"
+#include "plugins/pip/requirements_file.h"
 #include "resolver/index/sdist.h"
 #include "resolver/index/zip.h"
 #include "resolver/rules/libraries.h"
