@@ -55,7 +55,8 @@ static int obey(cli_request *request, int count, char **arguments)
     bool is_shim = is_uv_shim(arguments[0]);
     if (!is_shim && count == 3 && !strcmp(arguments[1], "generate") && cli_generate(arguments[2]))
         return RTS_OK;
-    if (rts_set(ctx, "helper", cli_own_path()) == RTS_NO_MEMORY || rts_set(ctx, "show-installer", "1") == RTS_NO_MEMORY)
+    if (rts_set(ctx, "helper", cli_own_path()) == RTS_NO_MEMORY ||
+        rts_set(ctx, "show-installer", "1") == RTS_NO_MEMORY || rts_set(ctx, "replace-process", "1") == RTS_NO_MEMORY)
         return RTS_NO_MEMORY;
     if (is_shim)
         read_as_shim(request, count, arguments);

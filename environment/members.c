@@ -5,6 +5,7 @@
 #include "detector/python/python.h"
 #include "detector/python/record.h"
 #include "environment/dist_info.h"
+#include "plugins/uv/unpack_early.h"
 #include "resolver/download/download.h"
 #include "resolver/download/store.h"
 
@@ -51,6 +52,8 @@ bool rts_members_fetch(rts_members *m, rts_net *net)
     const char *scratch = rts_installer_setting_is_on(m->installer, "no-cache-dir")
                               ? rts_path(ctx, m->environment->state, RTS_DOWNLOADS_FOLDER)
                               : NULL;
+    if (m->files.n && !scratch && m->installer->request->kind == &rts_uv && !net->watcher.watch)
+        net->watcher = (rts_download_watcher){rts_unpacker_watch, rts_unpacker_finish, rts_unpacker_new(m->installer)};
     if (!m->files.n ||
         (fits_on_disk(m, net) && rts_store_fetch(net, &m->files, scratch, &m->paths) && fits_on_disk(m, net)))
         return true;

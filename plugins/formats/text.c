@@ -99,6 +99,8 @@ static void put_plan(rts_buf *out, const rts_result *result)
     put_actions(out, &result->actions);
     if (result->command == RTS_SELECT && plan->libtorch) {
         rts_putf(out, "\n%s\n", rts_text_safe(ctx, plan->root->url));
+    } else if (result->install_command) {
+        rts_putf(out, "\n%s\n", result->install_command);
     } else if (result->command == RTS_SELECT) {
         rts_strings arguments = rts_pip_arguments(ctx, plan, false);
         rts_put_char(out, '\n');

@@ -3,15 +3,14 @@
 #ifndef RTS_UNPACK_EARLY_H
 #define RTS_UNPACK_EARLY_H
 
-#include "core/os/process.h"
+#include "plugins/installer.h"
 
 typedef struct rts_unpacker rts_unpacker;
 
-/* `command` is uv with the words "pip install" and the options that choose its Python and its cache. */
-rts_unpacker *rts_unpacker_new(rts_ctx *ctx, const rts_strings *command);
-/* A download's watcher: see rts_net.on_download. It never waits. */
+rts_unpacker *rts_unpacker_new(const rts_installer *installer);
+/* These two are a download's watcher: see rts_download_watcher. */
 void rts_unpacker_watch(void *unpacker, const char *arrived);
-/* Waits for uv, which would leave half a wheel in its cache if it were killed. Takes NULL. */
-void rts_unpacker_finish(rts_unpacker *unpacker);
+/* Waits for uv, which would leave half a wheel in its cache if it were killed. */
+void rts_unpacker_finish(void *unpacker);
 
 #endif

@@ -68,8 +68,8 @@ static void finish(batch *all, download *file)
     else
         rts_remote_add_copy(all->net, file->wheel, transfer->path);
     file->done = true;
-    if (!error && all->net->on_download)
-        all->net->on_download(all->net->on_download_data, transfer->path);
+    if (!error && all->net->watcher.watch)
+        all->net->watcher.watch(all->net->watcher.data, transfer->path);
 }
 
 /* A damaged file that was put together from parts gets one more try, in one piece. */
@@ -171,8 +171,8 @@ static void run(batch *all)
         }
         if (!show_progress(all))
             return;
-        if (all->net->on_download)
-            all->net->on_download(all->net->on_download_data, NULL);
+        if (all->net->watcher.watch)
+            all->net->watcher.watch(all->net->watcher.data, NULL);
         if (!rts_net_wait_for(all->net, busy ? 0 : IDLE) && !busy)
             rts_os_sleep(IDLE);
     }

@@ -64,6 +64,14 @@ typedef struct {
     const char *client_cert;   /* pip's `client-cert`: one file with the key and the certificate */
 } rts_net_settings;
 
+/* Someone who works on a download's files while others are still arriving. Zeroed if there is none. */
+typedef struct {
+    /* Called with the path of each file that is complete, and with NULL several times a second while others remain. */
+    void (*watch)(void *data, const char *arrived);
+    void (*finish)(void *data); /* called by rts_net_close(), while the files are still there */
+    void *data;
+} rts_download_watcher;
+
 typedef struct {
     rts_ctx *ctx;
     const char *mirror; /* ends with "/" */
@@ -87,9 +95,7 @@ typedef struct {
     rts_map pages, remotes, local_copies;
     rts_strings without_suffix_ranges; /* origins that mishandle "Range: bytes=-N" */
 
-    /* If set, a download calls it with the path of each file that is complete, and with NULL while others remain. */
-    void (*on_download)(void *data, const char *arrived);
-    void *on_download_data;
+    rts_download_watcher watcher;
 
     /* What resolver/download keeps until rts_net_close(). */
     rts_file store_lease;

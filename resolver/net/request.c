@@ -67,6 +67,8 @@ void rts_net_drop_requests(rts_net *net)
 void rts_net_close(rts_net *net)
 {
     rts_net_drop_requests(net);
+    if (net->watcher.finish)
+        net->watcher.finish(net->watcher.data);
     rts_file_close(net->ctx, &net->store_lease);
     if (net->temporary_store)
         rts_remove_tree(net->ctx, net->temporary_store);

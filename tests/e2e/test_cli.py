@@ -4,7 +4,9 @@ import os
 import pty
 import re
 import shlex
+import signal
 import subprocess
+import threading
 
 import pytest
 from conftest import conda_tool
@@ -98,7 +100,7 @@ def test_progress_gives_the_speed_and_the_time_left(shell, hosts):
         ("--gpu --offline", "--gpu needs a value"),
         ("--gpu RX 9070 XT", "needs quotes"),
         ("install --gpu RX 9070 XT", "needs quotes"),
-        ("--run pip install x", "it is for: doctor"),
+        ("--fix pip install x", "it is for: doctor"),
         (f"select {ASKED} 'two words'", "not a requirement"),
         (f"{ASKED} --dry-run", "it is for: install"),
         (f"{ASKED} -- --no-deps", "takes nothing after --"),
@@ -223,3 +225,25 @@ def test_powershell_completes(shell):
         conda_tool("powershell/bin/pwsh"), "-NoProfile", "-File", shell.file("try.ps1", script), **quiet
     )
     assert done.out.splitlines() == ["download doctor", "linux windows", "--sysroot"]
+
+
+def test_quiet_leaves_warnings_and_the_answer(shell, hosts, bare_venv):
+    hosts.publish(STABLE, therock("10.2.0", ["2.14", "2.15"], pythons=(12,)), without=["torchvision-0.29.2*"])
+    usual, quiet = shell.run(ASKED), shell.run(f"-q {ASKED}")
+    assert "note:" in usual.err and (quiet.out, quiet.err) == (usual.out, "")
+    assert "warning:" in shell.run(f"-q {ASKED} --channel pytorch --offline").err
+    hosts.publish_usual()
+    installed = shell.run("install -q --gpu gfx1201 --python", bare_venv.python)
+    assert "torch" in bare_venv.installed() and installed.out + installed.err == ""
+
+
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGTERM])
+def test_a_closed_terminal_or_a_request_to_end_cancels(shell, hosts, number):
+    asked, ended = threading.Event(), threading.Event()
+    hosts.tricks["*"] = lambda _: asked.set() or ended.wait(20)
+    with subprocess.Popen([*shell.program, *ASKED.split()], env=shell.env, stderr=subprocess.PIPE) as child:
+        assert asked.wait(20)
+        child.send_signal(number)
+        child.send_signal(number)
+        assert child.wait(20) == 130 and b"[cancelled]" in child.stderr.read()
+    ended.set()
