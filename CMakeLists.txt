@@ -57,8 +57,8 @@ string(REPLACE ";" "," table_list "${tables}")
 add_custom_command(OUTPUT catalog_data.c DEPENDS ${tables} cmake/embed.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DTABLES=${table_list}" -DOUTPUT=catalog_data.c -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
 
-file(GLOB scripts CONFIGURE_DEPENDS detector/python/*.py environment/*.py plugins/install/*.py
-     plugins/application/*.py plugins/pip/*.py plugins/uv/*.py)
+file(GLOB scripts CONFIGURE_DEPENDS detector/python/*.py environment/*.py plugins/sources/*.py
+     plugins/pip/*.py plugins/uv/*.py)
 string(REPLACE ";" "," script_list "${scripts}")
 add_custom_command(OUTPUT script_data.c DEPENDS ${scripts} cmake/embed_scripts.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DSCRIPTS=${script_list}" -DOUTPUT=script_data.c -P "${PROJECT_SOURCE_DIR}/cmake/embed_scripts.cmake")

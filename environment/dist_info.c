@@ -18,8 +18,9 @@ static const char *record_digest(rts_ctx *ctx, rts_str text)
     return rts_dup(ctx, rts_str_head(rts_buf_str(&out), 43));
 }
 
-static int replace_file(rts_ctx *ctx, const char *folder, const char *name, rts_str text)
+int rts_dist_info_write(rts_ctx *ctx, const rts_installed_package *package, const char *name, rts_str text)
 {
+    const char *folder = package->folder;
     const char *listed = rts_fmt(ctx, "%s/%s,", rts_path_name(ctx, folder), name), *old = rts_record_read(ctx, folder);
     rts_buf record = {.ctx = ctx};
     for (rts_str rest = rts_s(old), line; rts_str_line(&rest, &line);)
@@ -44,5 +45,5 @@ int rts_dist_info_set_origin(rts_ctx *ctx, const rts_installed_package *package,
     }
     rts_json_close(&w, '}');
     rts_json_close(&w, '}');
-    return replace_file(ctx, package->folder, "direct_url.json", rts_buf_str(&w.out));
+    return rts_dist_info_write(ctx, package, "direct_url.json", rts_buf_str(&w.out));
 }

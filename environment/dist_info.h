@@ -8,4 +8,7 @@
  * was given (PEP 610). `pip freeze` prints it, and we tell builds of one version apart by it. */
 int rts_dist_info_set_origin(rts_ctx *ctx, const rts_installed_package *package, const rts_wheel *origin);
 
+/* Writes a file there, and lists it in the RECORD. Returns 0 or an errno value. */
+int rts_dist_info_write(rts_ctx *ctx, const rts_installed_package *package, const char *name, rts_str text);
+
 #endif

@@ -10,7 +10,7 @@ import json
 import os
 import subprocess
 import sys
-from typing import Any, Callable
+from typing import Any, Callable, NoReturn
 
 from . import hook
 
@@ -21,6 +21,10 @@ ELSEWHERE = ("target_dir", "prefix_path", "root_path", "python_version", "platfo
 
 class NeedsProgram(BaseException):
     """The installed packages do not meet the command."""
+
+
+def needs_program(_: object) -> NoReturn:
+    raise NeedsProgram
 
 
 def read_facts() -> dict[str, Any]:
@@ -100,6 +104,8 @@ def run_install(facts: dict[str, Any], words: list[str], options: Any, run: Call
         try:
             hider = hook.Hider()
             hider.hide(facts["hidden"])
+            if os.path.exists(program_of(facts)):  # it knows whether a build needs the set
+                hook.wrap_builds(needs_program, needs_program)
         except (ImportError, AttributeError):
             pass
         else:

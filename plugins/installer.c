@@ -23,6 +23,22 @@ rts_chosen_release *rts_survey_release(const rts_survey *survey, const char *nam
     return place ? &survey->releases.at[*place] : NULL;
 }
 
+bool rts_survey_has_source(const rts_survey *survey)
+{
+    bool has_source = survey && survey->builds.n;
+    for (size_t i = 0; survey && i < survey->releases.n; i++)
+        has_source |= survey->releases.at[i].is_source && !survey->releases.at[i].is_installed;
+    return has_source;
+}
+
+const rts_source_package *rts_survey_build(const rts_survey *survey, const char *name)
+{
+    for (size_t i = 0; i < survey->builds.n; i++)
+        if (rts_eq(survey->builds.at[i]->name, name))
+            return survey->builds.at[i];
+    return NULL;
+}
+
 const char *rts_installer_setting(const rts_installer *installer, const char *name)
 {
     return rts_pip_setting(installer->ctx, &installer->settings, name);
@@ -41,12 +57,14 @@ const char *rts_installer_folder(rts_installer *installer)
     return installer->folder;
 }
 
+void rts_installer_stop(rts_installer *installer) { rts_pip_session_end(installer); }
+
 void rts_installer_close(rts_installer *installer)
 {
-    rts_pip_session_end(installer);
+    rts_installer_stop(installer);
     if (installer->folder)
         rts_remove_tree(installer->ctx, installer->folder);
-    installer->folder = NULL;
+    installer->folder = installer->build_hook = NULL;
 }
 
 const char *rts_installer_write(rts_installer *installer, const char *name, const rts_strings *lines)

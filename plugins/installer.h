@@ -6,6 +6,7 @@
 #include "core/base/ctx.h"
 #include "core/os/process.h"
 #include "plugins/pip/requirements_file.h"
+#include "resolver/decide/builds.h"
 
 typedef struct rts_installer rts_installer;
 typedef struct rts_installer_kind rts_installer_kind;
@@ -54,14 +55,21 @@ typedef struct {
     const char *message; /* its own words, for when it failed */
     RTS_LIST(rts_chosen_release) releases; /* the named ones first, and then the nearest dependencies */
     rts_map by_name;
-    rts_needs needs; /* of those releases and of the user's lines, on hidden packages */
+    rts_needs needs;            /* of those releases and of the user's lines, on hidden packages */
+    rts_source_packages builds; /* those that are to be built against the set */
+    bool is_partial;            /* it lacks some of those, with what they require, until the set is in place */
 } rts_survey;
 
 void rts_survey_add(rts_ctx *ctx, rts_survey *survey, rts_chosen_release release);
 /* NULL if it has none of that name. Valid until the next rts_survey_add(). */
 rts_chosen_release *rts_survey_release(const rts_survey *survey, const char *name);
 
-/* The run that installs the set's own files. */
+/* Whether the command would build anything. */
+bool rts_survey_has_source(const rts_survey *survey);
+/* The one of its `builds` with that name, or NULL. */
+const rts_source_package *rts_survey_build(const rts_survey *survey, const char *name);
+
+/* A run of our own, as a rule the one that installs the set's files. */
 typedef struct {
     rts_facts lines; /* a package's name, and the requirement for it; none of these is hidden */
     const rts_destination *destination;
@@ -69,6 +77,8 @@ typedef struct {
     rts_strings constraints;
     rts_strings environment;
     bool without_isolation;
+    /* The other two are for one source package without its dependencies. Only uv needs to look; that never fails. */
+    enum { RTS_TO_INSTALL, RTS_TO_BUILD_AGAIN, RTS_TO_LOOK } purpose;
 } rts_set_run;
 
 struct rts_installer_kind {
@@ -85,6 +95,8 @@ struct rts_installer_kind {
     rts_arguments (*indexes)(rts_installer *installer);
     /* Sets each release's `base` to the index that it comes from. NULL if a survey gives every URL. */
     bool (*locate)(rts_installer *installer, const rts_terms *terms, const rts_survey *survey);
+    /* Removes these packages' builds from its cache. NULL if the build hook keeps it from using them. */
+    bool (*forget_builds)(rts_installer *installer, const rts_strings *names);
 };
 
 extern const rts_installer_kind rts_pip, rts_uv;
@@ -99,6 +111,10 @@ struct rts_installer {
     int status;         /* of the user's command */
     const char *output; /* of that command, if it was not shown; otherwise empty */
     rts_strings pins;   /* the installed set, for a run from which nothing can be hidden */
+    /* See plugins/sources/build_hook.h. */
+    const char *build_hook; /* a folder for PYTHONPATH, or NULL */
+    rts_source_packages sources;
+    rts_wheels lent; /* the installed GPU packages, once builds may use them */
     /* Called while it runs. */
     void (*tick)(void *data);
     void *tick_data;
@@ -107,7 +123,7 @@ struct rts_installer {
     const char *folder;
     unsigned files;
     struct rts_pip_session *session;
-    rts_strings hidden_names;
+    rts_strings hidden_names, looked_at;
 };
 
 /* NULL if it is not set. */
@@ -115,7 +131,9 @@ const char *rts_installer_setting(const rts_installer *installer, const char *na
 bool rts_installer_setting_is_on(const rts_installer *installer, const char *name);
 /* A private folder that lasts until rts_installer_close(). */
 const char *rts_installer_folder(rts_installer *installer);
-/* Ends what it still runs, and removes that folder. */
+/* Ends what it still runs. Its next survey sees the environment as it is then. */
+void rts_installer_stop(rts_installer *installer);
+/* Does that, and removes that folder. */
 void rts_installer_close(rts_installer *installer);
 /* Writes a requirements file there, and returns its URL. */
 const char *rts_installer_write(rts_installer *installer, const char *name, const rts_strings *lines);

@@ -48,6 +48,18 @@ void rts_job_describe(rts_job *job, const rts_decision *decision)
             RTS_PUSH(ctx, removed, changes.to_remove.at[i]);
     if (list.n)
         say(job, rts_fmt(ctx, "Would install into %s, with %s:%s", prefix, job->request->kind->name, list.at));
+    for (size_t i = 0; decision->survey && i < decision->survey->builds.n; i++) {
+        const rts_source_package *each = decision->survey->builds.at[i];
+        say(job, rts_fmt(ctx, "Would build %s from source%s%s.", rts_source_title(ctx, each),
+                         rts_source_compiles(each) ? ", with GPU code" : "",
+                         each->is_stopped ? "; what else it requires shows only then" : ""));
+    }
+    for (size_t i = 0; machine && i < machine->packages.n; i++) {
+        const rts_source_package *each = decision->plan ? rts_source_of_package(ctx, machine->packages.at[i]) : NULL;
+        if (each && rts_wheels_get(&changes.to_add,
+                                   each->uses_root ? rts_default_root(ctx) : rts_sdk_package(ctx, RTS_SDK_META)))
+            say(job, rts_fmt(ctx, "Would build %s again.", rts_source_title(ctx, each)));
+    }
     if (removed.n)
         say(job, rts_fmt(ctx, "Would remove %s.", rts_join(ctx, &removed, ", ")));
     if (!list.n && !removed.n && job->request->only_surveys)

@@ -7,7 +7,7 @@
 #include "environment/members.h"
 #include "resolver/download/store.h"
 
-enum { TRIAL_TIME_LIMIT = 180000 };
+enum { TRIAL_TIME_LIMIT = 180000, MOST_ROUNDS = 10 /* of source packages that require others */ };
 
 bool rts_job_is_dry_run(const rts_job *job)
 {
@@ -195,21 +195,103 @@ static bool try_on_gpu(rts_job *job)
     return !ctx->status;
 }
 
-static bool apply(rts_job *job, const rts_decision *decision, rts_members *members, rts_transaction *transaction)
+/* The limits that the user set on ordinary packages hold for the set's dependencies too. A build imports torch, so
+ * where there is one, those dependencies come at once, at the survey's versions. */
+static rts_members members_of(rts_job *job, const rts_decision *decision, const rts_strings *again)
+{
+    rts_ctx *ctx = job->ctx;
+    const rts_survey *survey = decision->survey;
+    rts_members members = {&job->environment,
+                           &job->installer,
+                           decision->plan,
+                           rts_changes_for(ctx, job->machine, decision->plan, again),
+                           decision->ordinary,
+                           decision->terms->destination,
+                           .survey = rts_survey_has_source(survey) ? NULL : survey};
+    for (size_t i = 0; i < decision->needs.n; i++) {
+        const rts_requirement *each = decision->needs.at[i].requirement;
+        if (decision->needs.at[i].kind == RTS_CONSTRAINT && each->spec.n &&
+            !rts_is_hidden(ctx, members.destination, each->name))
+            RTS_PUSH(ctx, members.constraints, rts_fmt(ctx, "%s%s", each->name, rts_specifier_text(ctx, &each->spec)));
+    }
+    for (size_t i = 0; survey && !members.survey && i < survey->releases.n; i++)
+        if (survey->releases.at[i].wheel->version && !survey->releases.at[i].is_direct)
+            RTS_PUSH(ctx, members.constraints, rts_wheel_pin(ctx, survey->releases.at[i].wheel));
+    return members;
+}
+
+/* With the set in place, the source packages can tell what they require. That may add to the set, or move it. */
+static bool decide_again(rts_job *job, rts_decision *decision, rts_members *members)
+{
+    rts_ctx *ctx = job->ctx;
+    const rts_plan *plan = decision->plan;
+    rts_installer_stop(&job->installer);
+    rts_attempt earlier = rts_attempt_begin(ctx);
+    bool decided = rts_job_decide(job, decision);
+    rts_attempt attempt = rts_attempt_end(ctx, earlier);
+    const rts_findings all = attempt.findings;
+    RTS_LIST_CLEAR(attempt.findings);
+    for (size_t i = 0; i < all.n; i++) {
+        bool is_new = true;
+        for (size_t j = 0; j < ctx->findings.n; j++)
+            is_new &= !rts_eq(ctx->findings.at[j]->message, all.at[i]->message);
+        if (is_new)
+            RTS_PUSH(ctx, attempt.findings, all.at[i]);
+    }
+    rts_attempt_adopt(ctx, &attempt);
+    if (!decided || !check_settings(job, decision->plan))
+        return false;
+    /* The index has told more of the set than the environment can. */
+    if (!decision->plan || (plan && decision->plan->installed)) {
+        decision->plan = plan;
+        members->changes = (rts_changes){0};
+        members->ordinary = decision->ordinary;
+        members->files.n = 0;
+        return true;
+    }
+    *members = members_of(job, decision, &(rts_strings){0});
+    rts_job_announce(job, decision->plan, &members->changes.to_add);
+    return rts_members_fetch(members, job->net);
+}
+
+static bool install_members(rts_job *job, const rts_decision *decision, rts_members *members, rts_building *building)
+{
+    rts_ctx *ctx = job->ctx;
+    if (decision->survey && !save_application(job, decision->survey, building->transaction))
+        return false;
+    if (rts_members_install(members, building->transaction))
+        return true;
+    if (ctx->status == RTS_EXIT_INSTALL && rts_findings_get(&ctx->findings, "installer-failed"))
+        rts_store_forget(job->net, &members->files);
+    return false;
+}
+
+static bool apply(rts_job *job, rts_decision *decision, rts_members members, rts_building *building)
 {
     rts_ctx *ctx = job->ctx;
     rts_strings before = {0};
+    bool changes_set = false;
     for (size_t i = 0; i < job->machine->packages.n; i++)
         RTS_PUSH(ctx, before, job->machine->packages.at[i]->wheel->name);
-    if (decision->survey && !save_application(job, decision->survey, transaction))
-        return false;
-    if (!rts_members_install(members, transaction)) {
-        if (ctx->status == RTS_EXIT_INSTALL && rts_findings_get(&ctx->findings, "installer-failed"))
-            rts_store_forget(job->net, &members->files);
-        return false;
+    for (unsigned round = 0;; round++) {
+        bool must_survey;
+        changes_set |= members.changes.to_add.n > 0;
+        building->destination = decision->terms->destination;
+        if (!install_members(job, decision, &members, building) ||
+            !rts_building_prepare(building, decision->survey, &must_survey))
+            return false;
+        if (!must_survey)
+            break;
+        if (round == MOST_ROUNDS)
+            return rts_fail(ctx, RTS_EXIT_NO_SET, "application-conflict", "install them one at a time",
+                            "the source packages go on asking for other GPU packages");
+        if (!rts_members_check(&members) || !decide_again(job, decision, &members))
+            return false;
     }
-    return (!decision->survey || run_users_command(job, decision)) && rts_members_check(members) &&
-           remove_unwanted(job, decision, &before, transaction) && update_guard(job, decision, transaction) &&
+    return (!decision->survey || run_users_command(job, decision)) && rts_members_check(&members) &&
+           rts_building_finish(building, decision->survey, changes_set) &&
+           remove_unwanted(job, decision, &before, building->transaction) &&
+           update_guard(job, decision, building->transaction) &&
            (!ctx->options.run || job->result->command != RTS_INSTALL || try_on_gpu(job)) && !rts_cancelled(ctx);
 }
 
@@ -227,20 +309,6 @@ static void say_restored(rts_job *job)
     rts_log(ctx, "%s", text);
 }
 
-/* The limits that the user set on ordinary packages hold for the set's dependencies too. */
-static rts_strings users_constraints(const rts_job *job, const rts_decision *decision)
-{
-    rts_ctx *ctx = job->ctx;
-    rts_strings lines = {0};
-    for (size_t i = 0; i < decision->needs.n; i++) {
-        const rts_requirement *each = decision->needs.at[i].requirement;
-        if (decision->needs.at[i].kind == RTS_CONSTRAINT && each->spec.n &&
-            !rts_is_hidden(ctx, decision->terms->destination, each->name))
-            RTS_PUSH(ctx, lines, rts_fmt(ctx, "%s%s", each->name, rts_specifier_text(ctx, &each->spec)));
-    }
-    return lines;
-}
-
 bool rts_job_change(rts_job *job, const rts_decision *decision)
 {
     rts_ctx *ctx = job->ctx;
@@ -251,17 +319,11 @@ bool rts_job_change(rts_job *job, const rts_decision *decision)
     if (rts_job_is_dry_run(job)) {
         rts_job_describe(job, decision);
         job->result->plan = plan;
-        return job->request->only_surveys || !decision->survey || run_users_command(job, decision);
+        return job->request->only_surveys || !decision->survey || decision->survey->is_partial ||
+               run_users_command(job, decision);
     }
     rts_strings again = rts_job_reinstalls(job);
-    rts_members members = {&job->environment,
-                           &job->installer,
-                           plan,
-                           rts_changes_for(ctx, job->machine, plan, &again),
-                           decision->ordinary,
-                           decision->terms->destination,
-                           decision->survey,
-                           .constraints = users_constraints(job, decision)};
+    rts_members members = members_of(job, decision, &again);
     bool was_guarded = rts_guard_read(ctx, job->machine->interpreter).root;
     if (!decision->survey && !decision->ordinary.n && (!plan || plan->installed) && !ctx->options.run) {
         if (!update_guard(job, decision, NULL))
@@ -281,9 +343,13 @@ bool rts_job_change(rts_job *job, const rts_decision *decision)
             : NULL;
     if (!transaction)
         return false;
-    job->installer.tick = rts_transaction_tick;
-    job->installer.tick_data = transaction;
-    bool applied = apply(job, decision, &members, transaction);
+    rts_decision last = *decision;
+    rts_building building = {job, transaction, .destination = members.destination};
+    job->installer.tick = rts_building_tick;
+    job->installer.tick_data = &building;
+    bool applied = apply(job, &last, members, &building);
+    if (!applied)
+        rts_building_explain(&building);
     rts_installer_close(&job->installer);
     job->installer.tick = NULL;
     rts_outcome outcome;
@@ -292,7 +358,7 @@ bool rts_job_change(rts_job *job, const rts_decision *decision)
     if (!applied || !rts_transaction_commit(transaction, &outcome))
         return false;
     job->result->changed = outcome.added.n || outcome.replaced.n;
-    job->result->plan = plan;
-    rts_job_account(job, decision, &outcome, !was_guarded);
+    job->result->plan = last.plan;
+    rts_job_account(job, &last, &outcome, !was_guarded);
     return true;
 }

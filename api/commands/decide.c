@@ -244,13 +244,23 @@ static bool conclude(rts_job *job, const rts_question *question, rts_trial *tria
     } else if (trial->choice.needs_set && !(plan = select_or_refuse(job, trial))) {
         return false;
     }
-    *decision =
-        (rts_decision){plan,         missing_substitutes(job, trial), trial->survey,
-                       trial->terms, trial->question.needs,           .needs_us = plan || trial->terms->constraints.n};
+    const rts_source_packages *builds = trial->survey ? &trial->survey->builds : &(rts_source_packages){0};
+    /* Selection ranks builds of torch. One that is wanted only for its SDK is left out again. */
+    if (plan && !plan->installed && builds->n && !trial->choice.query->stacks.n && !ctx->options.packages)
+        rts_plan_keep_sdk(ctx, plan);
+    if (plan)
+        rts_plan_add_built_settings(ctx, plan, job->machine, builds,
+                                    job->machine->interpreter ? rts_site_packages(ctx, job->machine->interpreter)
+                                                              : NULL);
+    *decision = (rts_decision){
+        plan,         missing_substitutes(job, trial), trial->survey,
+        trial->terms, trial->question.needs,           .needs_us = plan || builds->n || trial->terms->constraints.n};
     for (size_t i = 0; i < decision->needs.n; i++)
         decision->needs_us |= decision->needs.at[i].kind == RTS_WANTED &&
                               rts_is_hidden(ctx, trial->question.destination, decision->needs.at[i].requirement->name);
     size_t before = ctx->findings.n;
+    if (trial->survey && !rts_job_check_builds(job, decision))
+        return false;
     report_treatments(job, question, trial);
     for (size_t i = before; i < ctx->findings.n; i++)
         RTS_PUSH(ctx, decision->notes, ctx->findings.at[i]);

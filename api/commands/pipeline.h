@@ -2,8 +2,10 @@
  * each make a request; `select` and `download` stop at the decision.
  *
  *   decide.c   surveys what the request would install with the GPU packages hidden, and has the set chosen for that
+ *   survey.c   takes note of the source packages among that, which must wait for the set
  *   trials.c   if no set fits, lets the installer go back to older releases for each set in turn
  *   change.c   fetches the set, and in one transaction installs it, runs the user's command, checks and guards
+ *   building.c lets those source packages be built in that transaction
  *
  * False means failed, with a finding that says why. */
 #ifndef RTS_PIPELINE_H
@@ -43,6 +45,33 @@ void rts_job_finish_venv(rts_job *job);
 /* decide.c. The job's machine must have its Python. */
 
 bool rts_job_decide(rts_job *job, rts_decision *decision);
+
+/* survey.c */
+
+/* The installer's survey, with its `builds` and what they need. NULL after failing. */
+rts_survey *rts_job_survey(rts_job *job, const rts_terms *terms);
+/* Before any download: says what cannot work on this GPU, or cannot be compiled here. */
+bool rts_job_check_builds(rts_job *job, const rts_decision *decision);
+
+/* building.c */
+
+typedef struct {
+    rts_job *job;
+    rts_transaction *transaction;
+    const rts_destination *destination;
+    /* Private. */
+    const char *sdk, *unpacked; /* the compiler's folder, and the .dist-info of the SDK that it belongs to */
+    uint64_t began, next_sign;
+} rts_building;
+
+/* For the installer's `tick`. */
+void rts_building_tick(void *building);
+/* Call this when the set is in place. With `must_survey`, the survey is out of date, and must be made again. */
+bool rts_building_prepare(rts_building *building, const rts_survey *survey, bool *must_survey);
+/* After the user's command: checks and stamps its builds, and builds again those of an earlier set. */
+bool rts_building_finish(rts_building *building, const rts_survey *survey, bool set_has_changed);
+/* After a failure: shows the first error of a build, and keeps its log. */
+void rts_building_explain(rts_building *building);
 
 /* trials.c */
 

@@ -111,7 +111,7 @@ bool rts_job_try(rts_job *job, const rts_question *question, const rts_terms *te
     rts_ctx *ctx = job->ctx;
     *trial = (rts_trial){.question = *question};
     for (unsigned round = 0; round < MOST_SURVEYS; round++) {
-        if (!(trial->survey = job->request->kind->survey(&job->installer, trial->terms = terms)))
+        if (!(trial->survey = rts_job_survey(job, trial->terms = terms)))
             return false;
         if (trial->survey->status)
             return true;

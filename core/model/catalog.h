@@ -6,6 +6,7 @@
 #include "core/base/json.h"
 
 typedef enum {
+    RTS_BUILDS,
     RTS_CHANNELS,
     RTS_CHECKS,
     RTS_COMPATIBILITY,

@@ -22,6 +22,10 @@
 static const struct {
     const char *name, *key, *fields;
 } tables[] = {
+    {"builds", "id",
+     "id:word! name:word for:every|compiling versions:specifier published:flag when:setting[] gfx:glob[] "
+     "platform:linux|windows compiles:no|now|later needs:requirement[] set:setting[] defaults:setting[] "
+     "paths:setting[] flags:setting[] lists:setting[] env:setting[] module:word broken:text hint:text"},
     {"channels", "id",
      "id:word! channel:word! publisher:" PUBLISHER " layout:" LAYOUT "! url:url! platform:linux|windows "
      "live:flag prefix:word releases:version[] libtorch:url libtorch_plain:specifier until:version backend:" BACKEND

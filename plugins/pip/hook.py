@@ -1,6 +1,6 @@
 """Hides the GPU packages from pip's resolver. It names no package: rocm-torch-select says which to hide.
 
-pip has no option for this, so three of its inner functions are wrapped. They have kept their shape from pip 22.0 to
+pip has no option for this, so a few of its inner functions are wrapped. They have kept their shape from pip 22.0 to
 26.3. `Hider()` fails if they are gone, and the caller then holds the set with plain constraints.
 """
 
@@ -35,6 +35,23 @@ def wrap_install(around: Callable[[list[str], Any, Callable[[], int]], int]) -> 
         return main(self, words)
 
     command.main = main_with_hook
+
+
+def wrap_builds(on_source: Callable[[Any], None], may_reuse: Callable[[str], bool]) -> None:
+    """Makes pip call on_source(a requirement) before it runs any of its source, and ask about each cached build."""
+    source = import_module("pip._internal.distributions.sdist").SourceDistribution
+    cache = import_module("pip._internal.cache").WheelCache
+    prepare, get = source.prepare_distribution_metadata, cache.get_cache_entry
+
+    def prepare_with_hook(self: Any, *rest: Any, **settings: Any) -> Any:
+        on_source(self.req)
+        return prepare(self, *rest, **settings)
+
+    def get_with_hook(self: Any, *rest: Any, **settings: Any) -> Any:
+        entry = get(self, *rest, **settings)
+        return entry if entry and may_reuse(entry.link.file_path) else None
+
+    source.prepare_distribution_metadata, cache.get_cache_entry = prepare_with_hook, get_with_hook
 
 
 class Hider:
@@ -72,17 +89,26 @@ class Hider:
             if version and not allows(each.specifier, version):
                 yield type(each)(f"{each.name}{each.specifier},<0")
 
+    def resolve_for_build(self, resolver: Any, roots: list[Any], *rest: Any, **settings: Any) -> Any:
+        """A build's tools come without the hidden packages, which the environment lends it."""
+        visible = [each for each in roots if not each.name or not self.is_hidden(each.name)]
+        return self.plain_resolve(resolver, visible, *rest, **settings)
+
+    def stay_in_force(self) -> None:
+        self.resolver.resolve = lambda *all_words, **settings: self.resolve_for_build(*all_words, **settings)
+        for kind in self.plain_dependencies:
+            kind.iter_dependencies = lambda distribution, extras=(): self.visible_dependencies(distribution, extras)
+
     @contextmanager
     def in_force(self, resolve: Callable[[Any, list[Any], Any], Any]) -> Iterator[None]:
         """Meanwhile, pip calls resolve(its resolver, the user's requirements, its further settings)."""
 
         def outermost(resolver: Any, roots: list[Any], *rest: Any, **settings: Any) -> Any:
-            self.resolver.resolve = self.plain_resolve  # a later resolution in this process is a build's
+            self.stay_in_force()  # a later resolution in this process is a build's
             return resolve(resolver, roots, (rest, settings))
 
+        self.stay_in_force()
         self.resolver.resolve = outermost
-        for kind in self.plain_dependencies:
-            kind.iter_dependencies = lambda distribution, extras=(): self.visible_dependencies(distribution, extras)
         try:
             yield
         finally:

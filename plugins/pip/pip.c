@@ -135,6 +135,8 @@ static bool install_set(rts_installer *installer, const rts_set_run *run)
     rts_process child = rts_pip_process(installer, hook, false);
     rts_process_add_words(ctx, &child, "install --no-warn-conflicts --no-warn-script-location --no-input -r");
     RTS_PUSH(ctx, child.arguments, file);
+    if (run->purpose == RTS_TO_BUILD_AGAIN)
+        rts_process_add_words(ctx, &child, "--force-reinstall --no-deps");
     if (run->without_isolation)
         RTS_PUSH(ctx, child.arguments, "--no-build-isolation");
     for (size_t i = 0; i < options.n; i++)
@@ -205,5 +207,5 @@ static rts_arguments indexes(rts_installer *installer)
     return found;
 }
 
-const rts_installer_kind rts_pip = {"pip",       "install", ask, rts_pip_session_survey, rts_pip_session_run,
-                                    install_set, indexes,   NULL};
+const rts_installer_kind rts_pip = {"pip",   "install", ask, rts_pip_session_survey, rts_pip_session_run, install_set,
+                                    indexes, NULL,      NULL};

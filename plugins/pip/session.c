@@ -17,8 +17,10 @@ struct rts_pip_session {
 };
 
 static const char *answer_text(const rts_installer *installer, const char *verb, const rts_terms *terms,
-                               const rts_strings *also_hidden)
+                               const rts_set_run *run)
 {
+    const rts_strings *also_hidden = run ? &run->hidden : NULL;
+    bool has_builds = !run || run->purpose == RTS_TO_BUILD_AGAIN;
     rts_ctx *ctx = installer->ctx;
     rts_json_writer w = {.out.ctx = ctx};
     rts_json_open(&w, NULL, '{');
@@ -34,6 +36,7 @@ static const char *answer_text(const rts_installer *installer, const char *verb,
         rts_json_put_bool(&w, "is_unattended", also_hidden);
         rts_json_put_bool(&w, "only_surveys", !also_hidden && installer->request->only_surveys);
         rts_json_put_bool(&w, "ignores_installed", !also_hidden && installer->request->ignores_installed);
+        rts_json_put_str(&w, "build_hook", has_builds ? installer->build_hook : NULL);
         rts_json_open(&w, "versions", '{');
         for (size_t i = 0; terms->set && i < terms->set->members.n; i++)
             rts_json_put_str(&w, terms->set->members.at[i]->wheel->name,
@@ -51,11 +54,11 @@ const char *rts_pip_session_folder(rts_installer *installer, const rts_set_run *
         return NULL;
     const char *folder = rts_path(ctx, installer->folder, rts_fmt(ctx, "hook-%u", ++installer->files));
     rts_facts files = rts_hook_files(ctx, rts_session_py, &(rts_strings){0});
-    rts_facts_set(ctx, &files, "start",
-                  run ? answer_text(installer, "resolve",
-                                    &(rts_terms){run->destination, .constraints = run->constraints}, &run->hidden)
-                      : "{}",
-                  NULL);
+    rts_facts_set(
+        ctx, &files, "start",
+        run ? answer_text(installer, "resolve", &(rts_terms){run->destination, .constraints = run->constraints}, run)
+            : "{}",
+        NULL);
     int error = rts_hook_write(ctx, folder, "_rocm_torch_select_session", &files);
     if (error)
         rts_fail(ctx, RTS_EXIT_INSTALL, "write-failed", "free some space in the folder for temporary files",

@@ -10,6 +10,7 @@ import json
 import os
 import sys
 import time
+from importlib import import_module
 from typing import Any, Callable
 
 from . import hook
@@ -157,6 +158,9 @@ def run_install(_words: list[str], options: Any, run: Callable[[], int]) -> int:
         options.ignore_installed = options.ignore_installed or terms["ignores_installed"]
         if terms["only_surveys"]:
             options.override_externally_managed = True
+        if terms["build_hook"]:
+            sys.path.append(terms["build_hook"])
+            import_module("_rocm_torch_select_build.pip_builds").watch_builds()
         ready = hider
         with hider.in_force(lambda resolver, roots, more: resolve_as_told(ready, terms, resolver, roots, more)):
             return run()

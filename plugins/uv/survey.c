@@ -7,6 +7,7 @@
 #include "core/model/package.h"
 #include "core/os/os.h"
 #include "detector/python/python.h"
+#include "plugins/uv/builds.h"
 #include "plugins/uv/stub_wheel.h"
 #include "plugins/uv/uv.h"
 
@@ -40,8 +41,8 @@ static rts_process dry_run(rts_installer *installer, const rts_destination *dest
 static bool finish(rts_installer *installer, const rts_terms *terms, const char *withheld, rts_process *child,
                    rts_uv_log *log)
 {
-    if (!rts_uv_add_words(installer, terms->destination, withheld, child) || !rts_installer_start(installer, child) ||
-        !rts_installer_finish(installer, child))
+    if (!rts_uv_hook_builds(installer, child) || !rts_uv_add_words(installer, terms->destination, withheld, child) ||
+        !rts_installer_start(installer, child) || !rts_installer_finish(installer, child))
         return false;
     *log = rts_uv_log_read(installer->ctx, child);
     return !strstr(child->output, "unexpected argument '--excludes'") ||
@@ -149,7 +150,12 @@ static bool read_needs_from_log(rts_installer *installer, const rts_terms *terms
             if (!rts_strings_has(&read, survey->releases.at[i].wheel->name) &&
                 pin_of(ctx, &survey->releases.at[i], true))
                 RTS_PUSH(ctx, child.arguments, pin_of(ctx, &survey->releases.at[i], true));
-        if (!rts_uv_hide(installer, &child, &read) || !finish(installer, terms, WITHHELD_OFFLINE, &child, last))
+        rts_strings hidden;
+        RTS_LIST_COPY(ctx, hidden, read);
+        for (size_t i = 0; i < installer->sources.n; i++)
+            if (installer->sources.at[i]->is_stopped && installer->sources.at[i]->name)
+                rts_strings_add(ctx, &hidden, installer->sources.at[i]->name);
+        if (!rts_uv_hide(installer, &child, &hidden) || !finish(installer, terms, WITHHELD_OFFLINE, &child, last))
             return false;
         keep_hidden_needs(ctx, terms, last, survey);
         before = read.n;
@@ -210,6 +216,8 @@ rts_survey *rts_uv_survey(rts_installer *installer, const rts_terms *terms)
             if (first.survey.releases.at[i].is_named == named &&
                 !rts_is_hidden(ctx, terms->destination, first.survey.releases.at[i].wheel->name))
                 rts_survey_add(ctx, survey, first.survey.releases.at[i]);
+    if (!rts_uv_look_at_sources(installer, terms->destination, survey))
+        return NULL;
     /* A pylock.toml is installed as it stands, with no resolution. */
     bool is_whole = survey->status || (!first.has_log && !first.has_resolved);
     if (!is_whole && !read_needs_from_log(installer, terms, survey, &second, &is_whole))

@@ -5,6 +5,7 @@
 #include "core/model/package.h"
 #include "core/os/os.h"
 #include "plugins/pip/pip.h"
+#include "plugins/uv/builds.h"
 
 /* The options that say which settings uv reads, which environment it takes, and where packages come from. */
 #define SETTINGS_OPTIONS "directory project config-file no-config "
@@ -14,8 +15,8 @@
 #define INDEX_OPTIONS SETTINGS_OPTIONS "index default-index index-url extra-index-url find-links no-index "
 #define SHARED_OPTIONS                                                                                                 \
     INDEX_OPTIONS                                                                                                      \
-        "index-strategy keyring-provider exclude-newer native-tls system-certs cert tls-ca-store allow-insecure-host " \
-        "trusted-host offline no-cache cache-dir link-mode compile-bytecode break-system-packages no-deps"
+    "index-strategy keyring-provider exclude-newer native-tls system-certs cert tls-ca-store allow-insecure-host "     \
+    "trusted-host offline no-cache cache-dir link-mode compile-bytecode break-system-packages no-deps"
 
 const char *rts_uv_working_folder(rts_ctx *ctx, const rts_arguments *arguments)
 {
@@ -115,7 +116,10 @@ bool rts_uv_add_file(rts_installer *installer, rts_process *child, const char *o
 {
     static const struct {
         const char *option, *variable;
-    } variables[] = {{"constraint", "UV_CONSTRAINT"}, {"overrides", "UV_OVERRIDE"}, {"excludes", "UV_EXCLUDE"}};
+    } variables[] = {{"constraint", "UV_CONSTRAINT"},
+                     {"overrides", "UV_OVERRIDE"},
+                     {"excludes", "UV_EXCLUDE"},
+                     {"build-constraint", "UV_BUILD_CONSTRAINT"}};
     rts_ctx *ctx = installer->ctx;
     const char *file = lines->n ? rts_installer_write(installer, option, lines) : NULL;
     if (!file)
@@ -150,7 +154,8 @@ static bool run(rts_installer *installer, const rts_terms *terms)
     rts_strings hidden =
         terms ? rts_uv_hidden_names(installer, terms->destination, &(rts_strings){0}) : (rts_strings){0};
     bool finished = rts_uv_hide(installer, &child, &hidden) &&
-                    (!terms || rts_uv_add_file(installer, &child, "constraint", &terms->constraints)) &&
+                    (!terms || (rts_uv_add_file(installer, &child, "constraint", &terms->constraints) &&
+                                rts_uv_hook_builds(installer, &child))) &&
                     rts_uv_add_words(installer, terms ? terms->destination : NULL, "", &child) &&
                     rts_installer_start(installer, &child) && rts_installer_finish(installer, &child);
     installer->status = child.status;
@@ -222,12 +227,24 @@ static bool install_set(rts_installer *installer, const rts_set_run *set)
         RTS_PUSH(ctx, child.environment, set->environment.at[i]);
     if (set->without_isolation)
         RTS_PUSH(ctx, child.arguments, "--no-build-isolation");
-    if (!rts_uv_add_file(installer, &child, "requirement", &lines) ||
+    if (set->purpose == RTS_TO_BUILD_AGAIN)
+        rts_process_add_words(ctx, &child, "--reinstall");
+    if (set->purpose && !rts_arguments_find(&installer->request->arguments, "no-deps"))
+        rts_process_add_words(ctx, &child, "--no-deps");
+    /* With a setting that it has not seen, uv takes no build from its cache. */
+    if (set->purpose == RTS_TO_LOOK) {
+        rts_process_add_words(ctx, &child, "--config-settings=rocm-torch-select=look");
+        RTS_PUSH(ctx, child.arguments, rts_fmt(ctx, "--target=%s", rts_path(ctx, installer->folder, "looked-at")));
+    }
+    if ((set->purpose && !rts_uv_hook_builds(installer, &child)) ||
+        !rts_uv_add_file(installer, &child, "requirement", &lines) ||
         !rts_uv_add_file(installer, &child, "overrides", &overrides) ||
         !rts_uv_add_file(installer, &child, "excludes", &hidden) ||
         !rts_uv_add_file(installer, &child, "constraint", &set->constraints) ||
         !rts_installer_start(installer, &child) || !rts_installer_finish(installer, &child))
         return false;
+    if (set->purpose == RTS_TO_LOOK)
+        return true;
     size_t refused = rts_succeeded(&child) ? set->lines.n : refused_line(ctx, set, child.output);
     if (refused == set->lines.n)
         return rts_succeeded(&child) || rts_installer_fail(installer, "could not install the set", child.output);
@@ -364,4 +381,5 @@ static bool locate(rts_installer *installer, const rts_terms *terms, const rts_s
            rts_installer_fail(installer, "could not say where the packages come from", child.output);
 }
 
-const rts_installer_kind rts_uv = {"uv", "pip install", ask, rts_uv_survey, run, install_set, indexes, locate};
+const rts_installer_kind rts_uv = {"uv",        "pip install", ask,    rts_uv_survey,       run,
+                                   install_set, indexes,       locate, rts_uv_forget_builds};

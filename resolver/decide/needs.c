@@ -3,6 +3,7 @@
 #include "core/base/limits.h"
 #include "core/model/package.h"
 #include "detector/python/python.h"
+#include "resolver/decide/builds.h"
 
 const char *rts_demand_text(rts_ctx *ctx, const rts_demand *demand)
 {
@@ -24,11 +25,30 @@ bool rts_allows_public(const rts_specifier *spec, const rts_version *version)
     return true;
 }
 
+/* What we have built must be built again when the set moves, so the set may move only where that can be done. */
+static void add_limits_of_build(rts_ctx *ctx, const rts_machine *machine, const rts_source_package *source,
+                                rts_needs *needs)
+{
+    rts_needs all = {0};
+    rts_source_add_needs(ctx, source, &(rts_destination){.python = machine->python}, machine, &all);
+    for (size_t i = 0; i < all.n; i++) {
+        const rts_installed_package *present = rts_machine_package(machine, all.at[i].requirement->name);
+        all.at[i].kind = RTS_INSTALLED_LIMIT;
+        if (present && all.at[i].requirement->spec.n &&
+            rts_allows_public(&all.at[i].requirement->spec, present->wheel->version))
+            RTS_PUSH(ctx, *needs, all.at[i]);
+    }
+}
+
 void rts_add_installed_limits(rts_ctx *ctx, const rts_machine *machine, const rts_strings *leaving, rts_needs *needs)
 {
     for (size_t i = 0; i < machine->packages.n; i++) {
         const rts_wheel *owner = machine->packages.at[i]->wheel;
         rts_role role = rts_package_role(ctx, owner->name);
+        const rts_source_package *source =
+            rts_strings_has(leaving, owner->name) ? NULL : rts_source_of_package(ctx, machine->packages.at[i]);
+        if (source)
+            add_limits_of_build(ctx, machine, source, needs);
         if ((role && role != RTS_ROLE_ORDINARY) || rts_strings_has(leaving, owner->name))
             continue;
         const rts_metadata *metadata = rts_package_metadata(ctx, machine->packages.at[i]);
