@@ -217,14 +217,16 @@ static bool has_used(const parser *p, const char *names)
     return false;
 }
 
-/* An option of select that merely has no effect is let be, so that a script can pass one list to each command. */
+/* -q, -v and an option of select are let be where they have no effect, so that a script can pass one list to each
+ * command. */
 static void check_options(const parser *p, const char *command)
 {
     for (size_t i = 0; i < p->uses; i++) {
         const rts_option_info *option = p->used[i];
         char after[128];
         (void)snprintf(after, sizeof after, " does not go with %s\nit is for: %s", command, option->commands);
-        if (!cli_among(command, option->commands) && !cli_among("select", option->commands))
+        if (!cli_among(command, option->commands) && !cli_among("select", option->commands) &&
+            !cli_among(option->name, "quiet verbose"))
             complain(p->request, "--", option->name, after);
     }
 }

@@ -1,6 +1,7 @@
 /* What a person at a terminal gets: colour, lines that fit, and a question. */
 #include "cli.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +18,7 @@ static bool begins(const char *text, const char *prefix) { return !strncmp(text,
 /* A command is there to be copied, so it is left to the terminal, whose own line breaks do not get copied. */
 static bool is_command(const char *text)
 {
-    char word[CLI_NAME_SIZE], name[CLI_NAME_SIZE];
+    char word[1024], name[CLI_NAME_SIZE];
     (void)snprintf(word, sizeof word, "%.*s", (int)strcspn(text, " \n"), text);
     return begins(text, "$env:") || begins(cli_program_name(word, name), "python3") ||
            cli_among(name, CLI_PROGRAM " pip uv python py conda sudo export set unset alias source reg cmd docker wsl");
@@ -35,11 +36,11 @@ static size_t unbroken_length(const char *text, bool after_colon)
 }
 
 /* Writes the rest of a line, of which `column` characters are out, and breaks it between words. */
-static void put_wrapped(FILE *stream, const char *text, size_t column, const char *indent)
+static void put_wrapped(FILE *stream, const char *text, size_t column, const char *indent, bool may_be_command)
 {
     enum { WIDEST = 100 };
     size_t columns = (size_t)cli_columns(stream), width = columns < WIDEST ? columns : WIDEST;
-    for (bool after_colon = true, is_first = true; *text && *text != '\n'; is_first = false) {
+    for (bool after_colon = may_be_command, is_first = true; *text && *text != '\n'; is_first = false) {
         size_t gap = strspn(text, " "), n = unbroken_length(text + gap, after_colon);
         if (!is_first && column + gap + n >= width) {
             put(stream, "\n");
@@ -72,6 +73,16 @@ static const label *label_of(const char *line)
     return NULL;
 }
 
+/* Tables have wide gaps, and JSON and the rest of a command do not begin with a letter. */
+static bool is_sentence(const char *line)
+{
+    size_t n = strcspn(line, "\n");
+    for (size_t i = 1; i < n; i++)
+        if (line[i] == ' ' && line[i - 1] == ' ')
+            return false;
+    return isalpha((unsigned char)*line) || *line == '/' || *line == '.';
+}
+
 void cli_show(FILE *stream, const char *text)
 {
     const char *no_colour = getenv("NO_COLOR"), *indent = NULL;
@@ -89,7 +100,9 @@ void cli_show(FILE *stream, const char *text)
         }
         /* A line of evidence is a quotation. */
         if (indent && !begins(text, "  | "))
-            put_wrapped(stream, text + shown, shown, indent);
+            put_wrapped(stream, text + shown, shown, indent, !found || begins(text, "hint:"));
+        else if (!found && is_sentence(text))
+            put_wrapped(stream, text, 0, "  ", true);
         else
             cli_write(stream, text + shown, n - shown);
         text += n;
@@ -117,8 +130,7 @@ void cli_show_findings(const char *text, bool quiet)
 static void on_log(void *user, const char *line)
 {
     (void)user;
-    cli_clear_progress();
-    put(stderr, line);
+    cli_show(stderr, line);
     put(stderr, "\n");
 }
 

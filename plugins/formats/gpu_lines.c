@@ -26,14 +26,14 @@ static void put_evidence(rts_buf *out, const rts_gpu *gpu)
         rts_putf(out, "           %s\n", rts_join(ctx, &parts, "; "));
 }
 
-static const char *target_of(rts_ctx *ctx, const rts_gpu *gpu)
+static const char *target_of(rts_ctx *ctx, const rts_gpu *gpu, bool with_family)
 {
     if (gpu->capability)
         return rts_fmt(ctx, "compute capability %s", rts_capability_text(ctx, gpu->capability));
     if (gpu->vendor != RTS_VENDOR_AMD)
         return gpu->device_id < 0 ? "model unknown" : rts_gpu_pci_id(ctx, gpu);
     if (gpu->gfx)
-        return gpu->family ? rts_fmt(ctx, "%s (%s)", gpu->gfx, gpu->family) : gpu->gfx;
+        return gpu->family && with_family ? rts_fmt(ctx, "%s (%s)", gpu->gfx, gpu->family) : gpu->gfx;
     return rts_eq(gpu->family, RTS_ALL_TARGETS) ? "all targets of the set"
            : gpu->family                        ? "the whole family"
                                                 : "target unknown";
@@ -62,7 +62,8 @@ void rts_put_gpu_lines(rts_buf *out, const rts_machine *machine, bool in_detail)
         size_t first = i;
         while (!in_detail && i + 1 < shown.n && are_alike(gpu, shown.at[i + 1]))
             i++;
-        rts_putf(out, "%-8s %-*s   %s", first ? "" : "GPU", (int)width, gpu_name(gpu), target_of(ctx, gpu));
+        rts_putf(out, "%-8s %-*s   %s", first ? "" : "GPU", (int)width, gpu_name(gpu),
+                 target_of(ctx, gpu, in_detail || !gpu->passed_over));
         if (i > first)
             rts_putf(out, ", %u cards", (unsigned)(i - first + 1));
         if (gpu->passed_over && (gpu->gfx || gpu->vendor != RTS_VENDOR_AMD))

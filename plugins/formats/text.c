@@ -110,7 +110,11 @@ static void put_plan(rts_buf *out, const rts_result *result)
         if (second)
             rts_putf(out, "%s\n", second);
     }
-    put_settings(out, plan, &plan->env, rts_fmt(ctx, "\n%s:\n", rts_settings_heading(ctx, plan)));
+    /* Whoever installs through us gets a guard, which sets these. */
+    bool by_guard = result->command == RTS_INSTALL || result->install_command;
+    put_settings(out, plan, &plan->env,
+                 rts_fmt(ctx, "\n%s%s:\n", rts_settings_heading(ctx, plan),
+                         by_guard ? " (a guarded environment does this by itself)" : ""));
 }
 
 /* The packages that were asked for, in the order in which the sets hold them. */
