@@ -16,7 +16,7 @@ from support.machines import ARC, GEFORCE, RAPHAEL, RX_7900, RX_9070, sysroot
 from support.sets import device_set, family_set
 
 EXAMPLES = ROOT / "examples"
-MAIN = "import os, sys, torch; print(torch.__version__, os.environ.get('HIP_VISIBLE_DEVICES'), *sys.argv[1:])"
+MAIN = "import os, sys, torch; print(torch.__version__, os.environ.get('ROCR_VISIBLE_DEVICES'), *sys.argv[1:])"
 # The search for a Python, and pip, have tests of their own.
 QUICK = ("--installer=uv", f"--python={sys.executable}")
 
