@@ -1,10 +1,15 @@
 # Writes the catalog's tables into a C file: cmake -DTABLES=a.json,b.json -DOUTPUT=file.c -P embed.cmake
+# -DWITHOUT=a|b leaves out the text fields of these names.
 string(REPLACE "," ";" TABLES "${TABLES}")
 set(arrays "#include \"core/model/catalog.h\"\n")
 set(rows "")
 foreach(table IN LISTS TABLES)
   get_filename_component(name "${table}" NAME_WE)
-  file(READ "${table}" hex HEX)
+  file(READ "${table}" text)
+  if(WITHOUT)
+    string(REGEX REPLACE ",[ \n]*\"(${WITHOUT})\": \"([^\"\\]|\\\\.)*\"" "" text "${text}")
+  endif()
+  string(HEX "${text}" hex)
   string(REGEX REPLACE "(................................)" "\\1\n" hex "${hex}")
   string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${hex}")
   string(APPEND arrays "static const unsigned char ${name}[] = {\n${bytes}};\n")

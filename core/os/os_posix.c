@@ -9,7 +9,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -166,16 +165,28 @@ int rts_os_hard_link(rts_ctx *ctx, const char *from, const char *to)
     return link(from, to) ? errno : 0;
 }
 
+static int copy_bytes(int source, int target)
+{
+    char block[32768];
+    for (ssize_t held = 0, done = 0;;) {
+        bool reads = done == held;
+        ssize_t n = reads ? read(source, block, sizeof block) : write(target, block + done, held - done);
+        if (n < 0 && errno == EINTR)
+            continue;
+        if (n <= 0)
+            return n ? errno : reads ? 0 : EIO;
+        held = reads ? n : held;
+        done = reads ? 0 : done + n;
+    }
+}
+
 static int copy_contents(int source, const char *to)
 {
     struct stat raw;
     int target = fstat(source, &raw) ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (target < 0)
         return errno;
-    ssize_t n;
-    while ((n = sendfile(target, source, NULL, 1 << 30)) > 0 || (n < 0 && errno == EINTR))
-        continue;
-    int error = n < 0 ? errno : 0;
+    int error = copy_bytes(source, target);
     (void)!fchown(target, raw.st_uid, raw.st_gid);
     fchmod(target, raw.st_mode & 0777);
     futimens(target, (struct timespec[]){raw.st_atim, raw.st_mtim});
