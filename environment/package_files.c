@@ -91,7 +91,7 @@ int rts_place_file(rts_ctx *ctx, const char *from, const char *to, bool keep)
     int error = keep ? rts_os_hard_link(ctx, from, to) : rts_os_rename(ctx, from, to);
     if (!error || (!rts_exists(ctx, from) && !rts_os_read_link(ctx, from)))
         return error ? ENOENT : 0;
-    if (error == ENOENT && !rts_make_folders(ctx, rts_path_parent(ctx, to), false))
+    if (!rts_make_folders(ctx, rts_path_parent(ctx, to), false))
         error = keep ? rts_os_hard_link(ctx, from, to) : rts_os_rename(ctx, from, to);
     /* Some file systems have no hard links, and neither call reaches another disk. */
     if (error && !(error = rts_copy_file(ctx, from, to)) && !keep)

@@ -86,16 +86,49 @@ static bool cures(const rts_plan *plan, const rts_diagnosis *diagnosis)
     return plan;
 }
 
+/* The question with the installed followers of the root, also those that came with a CUDA torch or whose torch is
+ * gone. NULL if there are none. */
+static const rts_question *with_followers(rts_ctx *ctx, const rts_question *question)
+{
+    const rts_machine *machine = question->environment;
+    rts_question *wider = NULL;
+    rts_query *query = rts_query_copy(ctx, question->options);
+    for (size_t i = 0; machine && rts_query_wants(query, rts_default_root(ctx)) && i < machine->packages.n; i++) {
+        const rts_package_info *info = rts_package_named(ctx, machine->packages.at[i]->wheel->name);
+        if (info->match != RTS_MATCH_TABLE || !rts_eq(info->stack, rts_default_root(ctx)) ||
+            rts_query_wants(query, info->name) ||
+            rts_treatment_at(ctx, question->destination, &(rts_requirement){.name = info->name}).kind !=
+                RTS_TREAT_FROM_SET)
+            continue;
+        rts_query_set_wanted(ctx, query, info->name, true);
+        wider = RTS_NEW(ctx, rts_question);
+        *wider = *question;
+        wider->options = query;
+    }
+    return wider;
+}
+
+/* Where the root changes, its followers move with it if they can. */
+static rts_choice choose_with_followers(rts_job *job, const rts_diagnosis *diagnosis, const rts_question *question)
+{
+    const rts_installed_package *root = installed_root(job);
+    rts_choice choice = on_any_channel(job, *question);
+    bool keeps_root = choice.plan && root && !rts_version_compare(choice.plan->root->version, root->wheel->version);
+    const rts_question *wider = choice.plan && !keeps_root ? with_followers(job->ctx, question) : NULL;
+    rts_choice followed = wider ? on_any_channel(job, *wider) : choice;
+    return cures(followed.plan, diagnosis) ? followed : choice;
+}
+
 /* Unlike an install, a repair breaks the limits of the installed applications if it must, and warns. */
 static rts_choice choose_repair(rts_job *job, const rts_diagnosis *diagnosis, const rts_question *question)
 {
     rts_question limited = *question;
     if (question->environment)
         rts_add_installed_limits(job->ctx, job->machine, &(rts_strings){0}, &limited.needs);
-    rts_choice choice = on_any_channel(job, limited);
+    rts_choice choice = choose_with_followers(job, diagnosis, &limited);
     if (cures(choice.plan, diagnosis) || limited.needs.n == question->needs.n)
         return choice;
-    choice = on_any_channel(job, *question);
+    choice = choose_with_followers(job, diagnosis, question);
     rts_warn_of_broken_limits(job->ctx, &limited.needs, &choice);
     return choice;
 }
@@ -201,8 +234,9 @@ static void print_plan(rts_job *job, const rts_diagnosis *diagnosis, const rts_r
         RTS_PUSH(ctx, *remarks,
                  rts_fmt(ctx, "No whole set was found for %s %s, so the repair replaces it.", root->wheel->name,
                          root->wheel->version->text));
-    /* pip would remove the old set, and then refuse the new one. */
-    if (machine->guarded_torch && !rts_eq(machine->guarded_torch, plan->root->version->text)) {
+    /* pip would remove the old set, and then the guard would bring back that one, for the GPUs that it had. */
+    if (machine->guarded_torch &&
+        (!rts_eq(machine->guarded_torch, plan->root->version->text) || diagnosis->cure == RTS_CURE_REPLACE)) {
         RTS_PUSH(ctx, *remarks, "The guard keeps pip from installing another set here.");
         RTS_PUSH(ctx, *lines, fix_command(job));
         return;

@@ -4,6 +4,8 @@
 
 #include "core/base/memory.h"
 
+#include <stdio.h>
+
 typedef struct {
     rts_strings arguments;   /* the first is the program's path */
     rts_strings environment; /* changes: NAME=VALUE sets, NAME alone removes; the later wins */
@@ -19,6 +21,7 @@ typedef struct {
     /* The user's own program, such as an application. It gets signals from the terminal alone, and it and its children
      * may outlast us. Any other child dies with us. */
     bool is_independent;
+    FILE *held; /* with rts_become(): a file that stays open, and so locked, for as long as the program runs; or NULL */
     /* If set, called several times a second while the child runs. */
     void (*tick)(void *data);
     void *tick_data;

@@ -80,6 +80,9 @@ int rts_child_become(rts_ctx *ctx, const rts_process *process, const rts_strings
     char **arguments = null_terminated(ctx, &process->arguments);
     if (!arguments[0])
         return EINVAL;
+    /* A shell script has the numbers below 10 for itself. */
+    if (process->held && fcntl(fileno(process->held), F_DUPFD, 100) < 0)
+        return errno;
     (void)signal(SIGPIPE, SIG_DFL);
     execve(arguments[0], arguments, null_terminated(ctx, environment));
     return errno;

@@ -153,6 +153,7 @@ static bool include(const reader *r, const rts_argument *option, rts_entry *entr
         ctx, r->reading, application, file, 0, r->depth + 1, r->constraints || !rts_argument_is(option, "requirement")};
     const char *path = file->path = beside(r, option->value);
     application->has_files |= !inner.constraints;
+    application->has_remote |= rts_url_is_remote(path);
     if (rts_url_is_remote(path) || rts_glob("*.py", path) ||
         (r->reading->is_lenient && !rts_eq(path, "-") && !rts_exists(ctx, path)) ||
         (r->reading->is_lenient && !r->reading->for_uv && rts_eq(path, "-")))

@@ -37,6 +37,7 @@ typedef struct {
     rts_findings findings;  /* to report if the command turns out to need a set */
     const char *rocm_index; /* an index of ROCm builds that was typed on the command line, or NULL */
     bool has_unread;        /* there is a source of requirements that only the installer can read */
+    bool has_remote;        /* one of those is a file at a URL */
     bool has_pytorch_index, has_files, has_lock;
     size_t size, files; /* of all that was read, for the limits */
 } rts_application;
