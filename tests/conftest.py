@@ -18,6 +18,7 @@ from pathlib import Path
 from venv import EnvBuilder
 
 import pytest
+from support import stand_ins
 from support.hosts import DEFAULT, STABLE, Hosts
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -140,6 +141,14 @@ class Venv:
     def uv(self, verb, *words, **settings):
         return self.shell.command("uv", "pip", verb, "--python", self.python, *words, **settings)
 
+    def add_pip(self, files):
+        """Its files are hard links that all tests share: remove them if need be, but do not edit them."""
+        shutil.copytree(files, self.site, copy_function=os.link, dirs_exist_ok=True)
+        script = self.python.with_name("pip")
+        script.write_text(f'#!/bin/sh\nexec {shlex.quote(str(self.python))} -m pip "$@"\n')
+        script.chmod(0o755)
+        return self
+
     def unpack(self, *files):
         """Writes each `support.wheels.File` into site-packages, with no installer."""
         for each in files:
@@ -203,7 +212,7 @@ def bare_venv(shell):
 @pytest.fixture(scope="session")
 def pip_files(tmp_path_factory):
     """The site-packages of a new venv. ensurepip takes seconds, so its result is kept in the tool cache."""
-    kept = TOOLS / f"ensurepip-{platform.python_version()}"
+    kept = Path(os.environ.get("RTS_TEST_PIP_FILES") or TOOLS / f"ensurepip-{platform.python_version()}")
     if not kept.exists():
         TOOLS.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=TOOLS) as folder:
@@ -217,9 +226,12 @@ def pip_files(tmp_path_factory):
 
 @pytest.fixture
 def venv(bare_venv, pip_files):
-    """With pip. Its files are hard links that all tests share: remove them if need be, but do not edit them."""
-    shutil.copytree(pip_files, bare_venv.site, copy_function=os.link, dirs_exist_ok=True)
-    script = bare_venv.python.with_name("pip")
-    script.write_text(f'#!/bin/sh\nexec {shlex.quote(str(bare_venv.python))} -m pip "$@"\n')
-    script.chmod(0o755)
-    return bare_venv
+    """With pip."""
+    return bare_venv.add_pip(pip_files)
+
+
+@pytest.fixture(scope="session")
+def faults(tmp_path_factory):
+    """The variables that load support/stand_ins/faults.c into a command."""
+    library = stand_ins.build("faults", tmp_path_factory.mktemp("faults") / "faults.so", "-D_GNU_SOURCE")
+    return {"LD_PRELOAD": library, "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}

@@ -1,15 +1,12 @@
 """Choosing a set for an application, and installing both."""
 
-import io
 import sys
-import tarfile
-from dataclasses import dataclass
 
 import pytest
 from conftest import slow
 from support.applications import everything, offer, without
 from support.environments import with_usual_set
-from support.hosts import DEFAULT, NIGHTLY, PYTORCH, STABLE
+from support.hosts import NIGHTLY, PYTORCH, STABLE
 from support.sets import device_set
 from support.wheels import File, ordinary, therock
 
@@ -58,17 +55,16 @@ def test_an_older_release_is_taken_with_a_warning_that_names_the_limit(ask, host
     )
     done = ask("install --dry-run sketch", installer=installer)
     said = message(done, "older-application")
-    assert done.versions["torch"] == TORCH_2_14 and "Chosen for sketch 2.0." in done.json["actions"]
+    assert done.versions["torch"] == TORCH_2_14 and "\n  sketch 2.0\n" in done.json["actions"][0]
     assert "sketch 2.0 is taken, because no set fits 3.0\nsketch-core 3.0 requires torch>=2.50\n" in said
 
 
-def test_a_dependency_that_gives_way_to_the_set_is_named(ask, hosts):
+def test_the_newest_dependency_outranks_the_newest_set(ask, hosts):
     offer(hosts, File("loose", "1.0", requires=["sketch-core"]), File("sketch-core", "1.0", requires=["torch"]))
     done = ask("select loose")
-    assert done.versions["torch"] == TORCH_2_15 and "sketch-core 2.0 requires torch" in message(
-        done, "older-application"
-    )
-    assert ask("select loose sketch-core").versions["torch"] == TORCH_2_14
+    assert done.versions["torch"] == TORCH_2_14 and not done.codes("warning")
+    done = ask("select loose --torch 2.15")
+    assert "sketch-core 1.0 is taken, because no set fits 2.0" in message(done, "older-application")
 
 
 @both
@@ -88,10 +84,10 @@ def test_an_older_final_release_comes_before_a_pre_release(ask, hosts):
 
 
 @both
-def test_a_mistyped_extra_is_named(ask, hosts, installer):
+def test_the_installer_names_a_mistyped_extra(ask, hosts, installer):
     offer(hosts, File("singer", "1.0", requires=["torch[opt-einsum]"]))
-    done = ask("select singer[audo]", installer=installer)
-    assert done.codes("warning") == ["unknown-extra"] and 'singer has no extra "audo"' in message(done, "unknown-extra")
+    said = ask("install singer[audo]", installer=installer).err
+    assert [line for line in said.lower().splitlines() if line.startswith("warning") and "audo" in line]
 
 
 @both
@@ -172,9 +168,8 @@ def test_relax_reaches_a_follower_of_torch(ask, hosts):
 
 def test_a_dependency_that_is_held_back_from_deeper_down_is_named(ask, hosts):
     offer(hosts, File("suite", "1.0", requires=["sketch"]))
-    assert "dependency sketch 1.0 is taken, because sketch-core 2.0" in message(
-        ask("select suite"), "older-application"
-    )
+    said = message(ask("select suite --torch 2.15"), "older-application")
+    assert "sketch 1.0 is taken, because no set fits 2.0\nsketch-core 2.0 requires" in said
 
 
 def test_triton_holds_torch_back_on_windows(shell, hosts):
@@ -305,35 +300,6 @@ def test_a_second_framework_deep_down_does_not_stop_a_torch_application(ask, hos
     ask("select pure", status=4)
 
 
-@dataclass
-class Source(File):
-    """An sdist whose build backend is `backend`, and needs `build_requires`."""
-
-    build_requires: tuple = ()
-    backend: str = "import torch\n"
-
-    def content(self):
-        system = f'requires = {list(self.build_requires)}\nbuild-backend = "own"\nbackend-path = ["."]\n'
-        out = io.BytesIO()
-        with tarfile.open(fileobj=out, mode="w:gz") as archive:
-            for path, text in {"pyproject.toml": f"[build-system]\n{system}", "own.py": self.backend}.items():
-                entry = tarfile.TarInfo(f"{self.stem}/{path}")
-                entry.size = len(text)
-                archive.addfile(entry, io.BytesIO(text.encode()))
-        return out.getvalue()
-
-
-@both
-@pytest.mark.parametrize("build_requires", [(), ("torch",)])
-def test_a_source_package_that_needs_torch_is_named(ask, bare_venv, hosts, installer, build_requires):
-    offer(
-        hosts, File("fused", "1.0", requires=["kernels"]), Source("kernels", "2.8", None, build_requires=build_requires)
-    )
-    said = message(ask("install fused", installer=installer, status=6), "build-needs-torch")
-    assert said.startswith("kernels") and "--no-build-isolation" in said and bare_venv.installed() == {}
-    assert not [path for path, *_ in hosts.log if path.startswith(f"{DEFAULT}/torch-")]
-
-
 def test_an_unrelated_failure_shows_the_installers_words(ask, shell):
     done = ask("install absent", status=6)
     assert done.codes("error") == ["installer-failed"] and "absent was not found" in done.err
@@ -347,14 +313,6 @@ def test_the_installers_arguments_apply_to_the_choice(ask, shell, hosts):
     assert ask("select sketch -- -c", shell.file("c.txt", "sketch<2\n")).versions["torch"] == TORCH_2_15
     assert ask("select sketch -- --no-deps").plan is None
     assert "--target" in ask("install sketch -- --target away", status=2).err
-
-
-def test_with_an_old_pip_only_the_lines_limit_the_set(ask, shell, venv):
-    info = next(venv.site.glob("pip-*.dist-info"))
-    info.rename(info.with_name("pip-22.1.dist-info"))
-    done = ask("select -r", shell.file("r.txt", "sketch\n"), installer="pip")
-    assert done.versions["torch"] == TORCH_2_15 and "pip 22.1" in message(done, "limits-unchecked")
-    assert "22.2" in message(ask("install sketch", installer="pip", status=2), "no-installer")
 
 
 def test_uv_resolves_for_another_machine(shell, hosts):

@@ -73,7 +73,9 @@ def test_fix_repairs_with_yes(shell, env, hosts, code):
     here = where(shell, env, RX_9070)
     shell.run("doctor --fix --yes", *here)
     assert faults(shell, here) == []
-    assert env.installed()["amd-torch-device-gfx1201"] == "2.15.0+rocm10.2.0"
+    # A repair keeps a ROCm torch.
+    kernels = "rocm-sdk-libraries-gfx120x-all" if code == "wrong-family" else "amd-torch-device-gfx1201"
+    assert env.installed()[kernels] == ("7.13.0" if code == "wrong-family" else "2.15.0+rocm10.2.0")
     assert (env.site / "triton/__init__.py").exists()
 
 
@@ -275,7 +277,10 @@ def test_install_keeps_torch_beside_a_jax_that_is_not_whole(shell, env, hosts):
     here = where(shell, env, RX_9070)
     shell.run("install --packages torch,jax", *here)
     env.uv("uninstall", "jaxlib")
-    assert not shell.ask("install --packages torch --offline", *here).json["changed"]
+    record = next(env.site.glob("torch-*/RECORD"))
+    written = record.stat().st_mtime_ns
+    shell.run("install --packages torch --offline", *here)
+    assert record.stat().st_mtime_ns == written
 
 
 @pytest.mark.parametrize("beside", [[], [CUDA_PLUGIN], jax("10.2.0", "0.11.2")[:1]], ids=["cpu", "cuda", "pjrt"])

@@ -16,7 +16,7 @@ def test_manual_page_is_the_programs_output(shell):
 
 
 def test_manual_has_the_codes_of_the_sources_and_the_catalog():
-    folders = ("api", "cli", "core", "detector", "doctor", "plugins", "resolver")
+    folders = ("api", "cli", "core", "detector", "doctor", "environment", "plugins", "resolver")
     source = "".join(path.read_text() for folder in folders for path in (ROOT / folder).rglob("*.[ch]"))
     documented = {each["code"] for each in catalog("findings")}
     said = set(re.findall(r'(?:RTS_EXIT_[A-Z_]+|RTS_ERROR|RTS_WARNING|RTS_NOTE),\s+"([a-z][a-z-]+)",', source))

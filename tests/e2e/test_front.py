@@ -37,7 +37,7 @@ def test_an_install_gets_the_set(shell, venv, words):
 
 def test_uvs_own_arguments_name_the_target_the_files_and_a_dry_run(shell, bare_venv):
     shell.file("r.txt", "sketch\n")
-    assert "2.14.0+rocm10.1.0" in shell.run("uv -q pip install -p 'an env' --dry-run -rr.txt").out
+    assert "2.14.0+rocm10.1.0" in shell.run("uv -n pip install -p 'an env' --dry-run -rr.txt").err
     assert everything(bare_venv) == {}
     shell.run("uv pip install --python 'an env' -r r.txt -c", shell.file("c.txt", "sketch<2\n"))
     assert bare_venv.installed() == without(device_set("gfx1201"), "torchaudio", "torchvision")
@@ -75,14 +75,24 @@ def test_a_machine_that_is_not_ours_runs_it_unchanged(shell, bare_venv, gpus):
     activate(shell, bare_venv)
     root = sysroot(shell.folder / "root", *gpus)
     done = shell.run("--sysroot", root, "uv", "pip", "install", "painter", ROCM_TORCH_SELECT_GPU=None)
-    assert bare_venv.installed() == {"torch": "2.99.0 (impostor)"} and done.out == "" and "warning" not in done.err
+    assert bare_venv.installed() == {"torch": "2.99.0 (impostor)"} and done.out == ""
+    # Where no GPU shows, as while an image is built, the user may have meant an AMD one.
+    assert ("warning" in done.err, "[non-rocm-torch]" in done.err) == (not gpus, not gpus)
 
 
-@pytest.mark.parametrize("option", ["--target away", "--torch-backend cpu", "--exact", "--directory ."])
+@pytest.mark.parametrize("option", ["--target away", "--exact"])
 def test_an_argument_that_rules_out_a_right_choice_is_named(shell, bare_venv, option):
     activate(shell, bare_venv)
     assert option.split()[0] in shell.run(f"uv pip install sketch {option}", status=2).err
     assert everything(bare_venv) == {}
+
+
+@pytest.mark.parametrize("option", ["--torch-backend cu128", "--directory elsewhere"])
+def test_an_argument_that_could_bring_another_torch(shell, bare_venv, option):
+    activate(shell, bare_venv)
+    (shell.folder / "elsewhere").mkdir()
+    shell.run(f"uv pip install sketch {option}")
+    assert bare_venv.installed() == SKETCH_SET
 
 
 def test_uv_needs_an_environment_which_venv_makes(shell):
@@ -90,6 +100,6 @@ def test_uv_needs_an_environment_which_venv_makes(shell):
     (shell.folder / "only-uv").mkdir()
     (shell.folder / "only-uv/uv").symlink_to(shutil.which("uv"))
     shell.env["PATH"] = os.pathsep.join([str(shell.folder / "only-uv"), base])
-    assert "--venv" in shell.run("uv pip install sketch", status=2).err
+    assert "No virtual environment found" in shell.run("uv pip install sketch", status=2).err
     shell.run("--installer uv --venv new --python {}.{} uv pip install sketch".format(*sys.version_info))
     assert Venv(shell.folder / "new", shell).installed() == SKETCH_SET

@@ -1,222 +1,151 @@
-"""After `install`, later commands cannot swap the set."""
+"""After `install`, plain pip and uv keep the set, and `import torch` gets its variables."""
 
-import configparser
+import os
+import shutil
 
 import pytest
-from conftest import make_bare_venv
-from support.environments import with_usual_set
+from conftest import Venv, slow
+from support.applications import everything, offer, without
+from support.environments import files_of, guarded, with_usual_set
 from support.hosts import DEFAULT, STABLE
+from support.machines import RAPHAEL, RX_9070, sysroot
 from support.sets import device_set
-from support.wheels import File, temptations
+from support.wheels import File
 
-PINS = "rocm-torch-select-constraints.txt"
-
-
-@pytest.fixture
-def install(shell, bare_venv):
-    return lambda words="", **env: shell.run(
-        f"install --gpu gfx1201 --installer uv {words} --python", bare_venv.prefix, **env
-    )
+SET = device_set("gfx1201")
 
 
 @pytest.fixture
-def guard(install, bare_venv):
+def guard(shell, hosts, bare_venv):
     """`install` where the set is in place already, so that it only sets or lifts the guard."""
+    runtimes = [File(name, "1.23.0") for name in ("onnxruntime", "onnxruntime-gpu")]
+    node = File("node", "1.0", requires=["torch", "xformers", "onnxruntime-gpu"])
+    offer(hosts, node, File("xformers", "0.0.30", requires=["torch==2.7.0"]), *runtimes)
     with_usual_set(bare_venv)
-    return install
+    return lambda words="": shell.run(f"install --gpu gfx1201 {words} --python", bare_venv.prefix)
 
 
-def settings_of(path):
-    """As pip reads them."""
-    parser = configparser.RawConfigParser()
-    parser.read(path)
-    return {f"{section}.{key}": value.split() for section in parser.sections() for key, value in parser.items(section)}
+@pytest.fixture
+def plain(shell, bare_venv, request):
+    """Runs an installer as a user does who has activated the environment."""
+
+    def run(installer, words, **settings):
+        if installer == "pip":
+            return request.getfixturevalue("venv").pip(*words.split(), **settings)
+        path = f"{bare_venv.python.parent}{os.pathsep}{shell.env['PATH']}"
+        return shell.command("sh", "-c", f"uv pip {words}", PATH=path, VIRTUAL_ENV=bare_venv.prefix, **settings)
+
+    return run
 
 
-def test_pip_cannot_swap_the_set_and_says_who_stopped_it(install, venv, hosts):
-    said = install().out
-    assert "pip.conf" in said and "--no-guard" in said
+both = pytest.mark.parametrize("installer", [slow("pip"), "uv"])
+
+
+@pytest.mark.parametrize("installer", ["pip", "uv"])
+def test_an_upgrade_keeps_the_set(guard, plain, bare_venv, hosts, installer):
+    guard()
     hosts.log.clear()
-    venv.pip("install", "--upgrade", "painter", "torch", "torchvision")
-    assert "use.rocm-torch-select.pip.install" in venv.pip("install", "demanding", status=1).out
-    assert venv.installed() == device_set("gfx1201") and not [path for path, *_ in hosts.log if STABLE in path]
-    install("--no-guard")
-    assert not [*venv.prefix.glob("pip.conf"), *venv.prefix.glob("*.txt"), *venv.prefix.glob("*.html")]
+    plain(installer, "install --upgrade painter torch torchvision")
+    assert bare_venv.installed() == SET and "painter" in everything(bare_venv)
+    assert not [path for path, *_ in hosts.log if path.startswith((STABLE, f"{DEFAULT}/torch-"))]
+
+
+@both
+def test_a_command_that_needs_another_set_is_refused_and_names_ours(guard, plain, bare_venv, installer):
+    guard()
+    plain(installer, "--version" if installer == "pip" else "list")
+    before = files_of(bare_venv)
+    said = plain(installer, "install sketch==2.0", status=1).err
+    assert "pip install" in said and "[application-conflict]" in said and files_of(bare_venv) == before
+
+
+@both
+def test_what_is_written_for_cuda_is_replaced_or_left_out(guard, plain, bare_venv, installer):
+    guard()
+    assert "[requirement-left-out]" in plain(installer, "install node").err
+    have = everything(bare_venv)
+    assert {"node", "onnxruntime"} <= set(have) and not {"xformers", "onnxruntime-gpu"} & set(have)
+    assert bare_venv.installed() == SET
+
+
+@both
+@pytest.mark.parametrize("name", ["torchaudio", slow("torch")])
+def test_an_uninstalled_member_comes_back_from_the_same_build(guard, plain, bare_venv, installer, name):
+    guard()
+    bare_venv.uv("uninstall", name)
+    plain(installer, f"install {name}")
+    assert bare_venv.installed() == SET
 
 
 @pytest.mark.slow
-def test_the_set_survives_a_forced_reinstall_and_goes_once_the_guard_is_lifted(install, venv, hosts):
-    hosts.publish(DEFAULT, [each for each in temptations() if not each.name.startswith("rocm")])
-    install()
-    venv.pip("install", "--force-reinstall", "painter")
-    assert venv.installed() == device_set("gfx1201")
-    install("--no-guard")
-    venv.pip("install", "demanding")
-    assert venv.installed()["torch"] == "2.99.0 (impostor)"
+@pytest.mark.parametrize("flag", ["-s", "-I"])
+def test_it_holds_in_a_moved_environment_without_our_program(guard, shell, venv, flag):
+    guard()
+    moved = Venv(venv.prefix.rename(shell.folder / "moved"), shell)
+    (moved.prefix / ".rocm-torch-select/rocm-torch-select").unlink()
+    pip = (moved.python, flag, "-m", "pip", "install")
+    shell.command(*pip, "--force-reinstall", "painter", PIP_CONSTRAINT=shell.file("mine.txt", "painter<2"))
+    assert "rocm-torch-select pip install" in shell.command(*pip, "demanding", status=1).err
+    assert moved.installed() == SET and "painter" in everything(moved)
 
 
-def test_lifting_the_guard_adds_nothing_to_a_smaller_set(guard, bare_venv):
+@pytest.mark.slow
+def test_another_target_is_left_alone(guard, shell, venv):
+    guard()
+    venv.pip("install", "--target", "away", "painter")
+    assert (shell.folder / "away/torch-2.99.0.dist-info").exists() and venv.installed() == SET
+
+
+def test_lifting_it_gives_the_environment_back_and_needs_no_gpu(guard, shell, bare_venv):
+    before = files_of(bare_venv)
+    guard("--no-guard")
+    assert files_of(bare_venv) == before
+    assert "Guarded" in guard().out and guarded(bare_venv)["torch"] == SET["torch"]
+    assert not [*bare_venv.prefix.glob("pip.conf"), *shell.folder.glob("uv.toml")]
+    assert "The guard is lifted" in shell.run("install --no-guard --python", bare_venv.prefix).out
+    assert files_of(bare_venv) == before
+
+
+def test_lifting_it_adds_nothing_to_a_smaller_set(guard, bare_venv):
     bare_venv.uv("uninstall", "torchaudio")
     guard("--packages torchvision")
-    assert "The guard is lifted" in guard("--no-guard").out and "torchaudio" not in bare_venv.installed()
+    assert "The guard is lifted" in guard("--no-guard").out and bare_venv.installed() == without(SET, "torchaudio")
 
 
-def test_no_guard_writes_nothing(guard, bare_venv):
+def test_an_environments_own_uv_stays(guard, shell, bare_venv):
+    own = shell.file(bare_venv.prefix / "bin/uv", "#!/bin/sh\n")
+    own.chmod(0o755)
+    assert "[unguarded]" in guard().err
     guard("--no-guard")
-    assert not [*bare_venv.prefix.glob("pip.conf"), *bare_venv.prefix.glob("*.txt")]
+    assert own.read_text() == "#!/bin/sh\n"
 
 
-@pytest.mark.slow
-def test_uv_can_be_given_the_pins_and_we_still_move_them(install, bare_venv):
-    install()
-    url = (bare_venv.prefix / PINS).as_uri()
-    bare_venv.uv("install", "demanding", status=1, UV_CONSTRAINT=url)
-    bare_venv.uv("install", "painter", UV_CONSTRAINT=url)
-    install("--torch 2.14", UV_CONSTRAINT=url)
-    assert bare_venv.installed() == device_set("gfx1201", line="2.14")
-
-
-@pytest.mark.slow
-def test_the_first_releases_guard_moves_with_the_set(install, shell, venv):
-    with_usual_set(venv, line="2.14")
-    pins = shell.file(venv.prefix / PINS, "# Written by `rocm-torch-select install`\ntorch==2.14.0+rocm10.1.0\n")
-    shell.file(venv.prefix / "pip.conf", f"[install]\nconstraint = {pins.as_uri()}\n")
-    install("--installer pip --upgrade")
-    venv.pip("install", "--upgrade", "torch")
-    assert venv.installed() == device_set("gfx1201")
-
-
-@pytest.mark.parametrize(
-    ("guarded", "lifted"),
-    [
-        ("[install]\nconstraint = {ours}\n", None),
-        ("[global]\ntimeout = 7\n[install]\nconstraint = {ours}\n", "[global]\ntimeout = 7\n"),
-        ("[install]\nconstraint = /mine.txt {ours}\n", "[install]\nconstraint = /mine.txt\n"),
-        ("[install]\nconstraint = {ours}\ncompile = no\n\n", "[install]\ncompile = no\n\n"),
-    ],
-    ids=["first-release", "its-own-section", "beside-the-users", "rewritten-by-pip-config"],
-)
-def test_a_guard_in_another_layout_is_lifted(guard, shell, bare_venv, guarded, lifted):
-    path = shell.file(bare_venv.prefix / "pip.conf", guarded.format(ours=(bare_venv.prefix / PINS).as_uri()))
-    guard("--no-guard")
-    assert (path.read_text() if path.exists() else None) == lifted
-
-
-SETTINGS = [
-    "",
-    "# mine\n[global]\ntimeout = 7\n",
-    "[global]\ntimeout: 7",
-    "[install]\n",
-    "[install]",
-    "[install]\ncompile = no\n\n[global]\ntimeout = 7\n\n\n",
-    "; caf\xe9\r\n[global]\r\ntimeout = 7\r\n\r\n[install]\r\n# none yet\r\n",
-    "[install]\n    trusted-host = a\n    prefer-binary = true\n",
-    "  [install]\n  [global]\n  find-links =\n     /a\n\n     /b\n",
-    "[install]\n\tConstraint :\n\t\t/a.txt\n# the other\n\n\t\t/b.txt\n\tcompile = no",
-    "[install]\nconstraint =\n",
-    "[global]\nfind-links =\n  [install]\n",
-]
-
-
-def test_pip_conf_is_edited_as_pip_reads_it_and_comes_back_byte_for_byte(guard, bare_venv):
-    path = bare_venv.prefix / "pip.conf"
-    for text in SETTINGS:
-        path.write_bytes(text.encode())
-        wanted = settings_of(path)
-        wanted.setdefault("install.constraint", []).append((bare_venv.prefix / PINS).as_uri())
-        guard()
-        assert settings_of(path) == wanted, text
-        assert "Guarded" not in guard().out, text
-        guard("--no-guard")
-        assert path.read_bytes() == text.encode()
-
-
-def test_a_linked_pip_conf_stays_a_link_and_the_shared_file_is_not_touched(guard, shell, bare_venv):
-    shared, link = shell.file("shared.conf", "[global]\ntimeout = 7\n"), bare_venv.prefix / "pip.conf"
-    link.symlink_to("../shared.conf")
+def test_importing_torch_sets_the_mask_for_the_machine_as_it_is_now(guard, shell, bare_venv):
     guard()
-    assert link.is_symlink() and set(settings_of(link)) == {"global.timeout", "install.constraint"}
-    assert shared.read_text() == "[global]\ntimeout = 7\n"
-    shared.write_text("[global]\ntimeout = 9\n")
+
+    def mask(code, *gpus, **env):
+        root = sysroot(shell.folder / "root", *gpus)
+        code += "; import os; print(os.environ.get('ROCR_VISIBLE_DEVICES'))"
+        done = shell.command(bare_venv.python, "-c", code, ROCM_TORCH_SELECT_SYSROOT=root, **env)
+        shutil.rmtree(root)
+        assert done.err == ""
+        return done.out.strip()
+
+    assert mask("import torch", RAPHAEL, RX_9070) == "1"
+    assert mask("import torch", RX_9070) == "None"
+    assert mask("import torch", RAPHAEL, RX_9070, HIP_VISIBLE_DEVICES="1") == "None"
+    assert mask("import json", RAPHAEL, RX_9070) == "None"
+
+
+def test_a_torch_that_got_past_it_is_named_at_import(guard, shell, bare_venv):
     guard()
-    assert settings_of(link)["global.timeout"] == ["9"]
-    guard("--no-guard")
-    assert str(link.readlink()) == "../shared.conf" and [each.name for each in bare_venv.prefix.glob("*pip*")] == [
-        "pip.conf"
-    ]
+    bare_venv.uv("install", "torch==2.99.0")
+    said = shell.command(bare_venv.python, "-B", "-c", "pass; import importlib.util as u; u.find_spec('torch')").err
+    assert "was replaced by 2.99.0" in said and "rocm-torch-select install" in said
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("file", "section"),
-    [("config_home/pip/pip.conf", "install"), ("an env/pip.conf", "install"), ("an env/pip.conf", "global")],
-)
-def test_the_users_own_constraints_still_apply(guard, shell, venv, hosts, file, section):
-    hosts.publish(DEFAULT, [*temptations(), File("painter", "2.0")])
-    shell.file(file, f"[{section}]\nconstraint = {shell.file('mine.txt', 'painter<2')}\n")
+def test_a_fault_in_it_breaks_nothing(guard, shell, bare_venv):
     guard()
-    venv.pip("install", "--upgrade", "painter", "torch")
-    assert (venv.site / "painter-1.0.dist-info").exists() and venv.installed() == device_set("gfx1201")
-
-
-def test_constraints_that_our_entry_hides_are_included_and_followed(guard, shell, bare_venv):
-    for name in ("first.txt", "second.txt"):
-        shell.file("config_home/pip/pip.conf", f"[global]\nconstraint = {shell.folder / name}\n")
-        guard()
-        included = [line for line in (bare_venv.prefix / PINS).read_text().splitlines() if line.startswith("-c ")]
-        assert included == [f"-c {(shell.folder / name).as_uri()}"]
-
-
-def test_a_password_in_a_constraint_is_not_copied(guard, shell, bare_venv):
-    shell.file("config_home/pip/pip.conf", "[global]\nconstraint = https://ann:s3cret@intranet.example/pins.txt\n")
-    done = guard()
-    assert "[unguarded]" in done.err and "s3cret" not in done.out + done.err
-    assert not [*bare_venv.prefix.glob("pip.conf"), *bare_venv.prefix.glob("*.txt")]
-
-
-def test_a_variable_that_outranks_the_guard_is_reported(guard, shell):
-    assert "[unguarded]" in guard(PIP_CONSTRAINT=shell.file("mine.txt", "")).err
-
-
-@pytest.fixture
-def project(shell):
-    return with_usual_set(make_bare_venv(shell.folder / "project/.venv", shell))
-
-
-def test_plain_uv_is_bound_beside_a_dot_venv_and_nowhere_else(shell, project, bare_venv):
-    here = {"cwd": project.prefix.parent}
-    shell.run("install --gpu gfx1201 --python .venv", **here)
-    shell.command("uv", "pip", "install", "--upgrade", "painter", **here)
-    shell.command("uv", "pip", "install", "demanding", status=1, **here)
-    assert project.installed() == device_set("gfx1201")
-    bare_venv.uv("install", "demanding")
-    # What the user adds to the file stays, and applies to our own runs.
-    settings = project.prefix.parent / "uv.toml"
-    settings.write_text(settings.read_text() + "[pip]\ncompile-bytecode = true\n")
-    shell.run("install --gpu gfx1201 --python .venv --torch 2.14", **here)
-    assert project.installed() == device_set("gfx1201", line="2.14") and "torch==2.14" in settings.read_text()
-    assert (project.site / "torch/__pycache__").exists()
-    shell.run("install --gpu gfx1201 --python .venv --no-guard", **here)
-    assert settings.read_text() == "[pip]\ncompile-bytecode = true\n"
-
-
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("project/uv.toml", "offline = true\n"),
-        ("project/pyproject.toml", '[[tool.uv.index]]\nurl = "https://intranet.example"\n'),
-        ("project/pyproject.toml", "[tool]\nuv.package = false\n"),
-        ("project/uv.lock", ""),
-        ("uv.toml", "offline = true\n"),
-        ("project/plugin/.venv/pyvenv.cfg", ""),
-    ],
-)
-def test_uv_is_not_bound_where_that_would_hide_settings_or_reach_other_environments(shell, project, name, text):
-    theirs, ours = shell.file(name, text), project.prefix.parent / "uv.toml"
-    assert "rocm-torch-select uv" in shell.run("install --gpu gfx1201 --python", project.prefix).err
-    assert theirs.read_text() == text and (theirs == ours or not ours.exists())
-
-
-def test_uv_is_not_bound_in_the_home_folder(shell, project):
-    shell.run("install --gpu gfx1201 --python", project.prefix, HOME=project.prefix.parent)
-    assert not (project.prefix.parent / "uv.toml").exists()
+    (bare_venv.site / "_rocm_torch_select/facts.json").write_text("{")
+    done = shell.command(bare_venv.python, "-c", "import torch, torchvision; print(torch.__version__)")
+    assert done.out.strip() == SET["torch"] and done.err.count("[unguarded]") == 1

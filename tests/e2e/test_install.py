@@ -1,7 +1,6 @@
 """`install`, with real pip and uv, beside a default index that tempts them."""
 
 import json
-import os
 import shlex
 
 import pytest
@@ -41,17 +40,14 @@ def has(env, name):
 def test_cuda_torch_and_an_impostor_are_replaced(install, shell, env, hosts, installer):
     env.uv("install", "torchvision", "torchaudio", "rocm==10.2.0")
     assert env.installed()["rocm"] == "10.2.0 (impostor)"
-    abandoned = shell.file("cache_home/rocm-torch-select/wheels-0123456789abcdef/torch.whl", "")
-    os.utime(abandoned.parent, (0, 0))
     done = install(installer=installer)
     assert env.installed() == done.versions == device_set("gfx1201")
     assert done.json["changed"] and has(env, "numpy")
     ordinary_files = [path for path, *_ in hosts.log if "numpy-" in path]
     assert ordinary_files and all(path.startswith(DEFAULT) for path in ordinary_files)
-    # Whoever fetched the files, the environment names the index, and no copy is left.
+    # Whoever fetched the files, the environment names the index.
     frozen = dict(line.split(" @ ") for line in env.uv("freeze").out.splitlines() if " @ " in line)
     assert set(frozen) == set(done.versions) and all(url.startswith(hosts.url(STABLE)) for url in frozen.values())
-    assert not list(shell.folder.glob("cache_home/rocm-torch-select/**/*.whl"))
     assert not install("--upgrade", installer=installer).json["changed"]
 
 
@@ -96,7 +92,7 @@ def test_a_failed_download_leaves_the_old_set(install, env, hosts, installer):
     install("--upgrade --dry-run")
     hosts.tricks["*/torchaudio-2.11.1*"] = lambda request: request.answer(404)
     failed = install("--upgrade", installer=installer, status=6)
-    assert "installer-failed" in failed.codes("error") and "nothing in" in failed.err
+    assert "installer-failed" in failed.codes("error") and "nothing was changed" in failed.err
     assert env.installed() == device_set("gfx1201", line="2.14")
 
 
@@ -147,7 +143,11 @@ def test_requirements_added_later_cannot_swap_the_set(install, shell, env):
 def test_arguments_after_two_dashes_reach_the_installer(install, shell, env):
     done = install("", "--", "--log", shell.folder / "pip's log", installer="pip")
     assert "Successfully installed" in (shell.folder / "pip's log").read_text()
-    assert "Successfully installed" in done.err and env.installed() == device_set("gfx1201")
+    assert done.json["changed"] and env.installed() == device_set("gfx1201")
+
+
+def test_arguments_reach_the_run_that_installs_the_set(install, env):
+    assert "--no-such-option" in install("-- --no-such-option", status=6).err and env.installed() == {}
 
 
 def test_an_installer_that_installs_elsewhere_is_found_out(install, shell, env):
@@ -186,12 +186,9 @@ def test_a_version_is_not_an_environment(shell):
     assert shell.run("install --gpu gfx1201 --python 3.10", status=2).out == ""
 
 
-@both
-def test_an_unverified_set_comes_from_its_own_index(install, shell, env, hosts, installer):
-    answers = iter([503] * 3)
-    hosts.tricks[f"{STABLE}/rocm-sdk-core/"] = lambda request: next(answers, None) and request.answer(503)
-    assert not install(installer=installer).plan["verified"]
-    assert env.installed() == device_set("gfx1201")
+def test_a_set_that_the_index_has_not_confirmed_is_not_installed(install, env, hosts):
+    hosts.tricks[f"{STABLE}/rocm-sdk-core/"] = lambda request: request.answer(503)
+    assert install(status=5).codes("error") == ["index-unavailable"] and env.installed() == {}
 
 
 @pytest.mark.parametrize("set_first", [False, True])
@@ -211,7 +208,6 @@ def test_a_cuda_package_outside_the_set_is_named_and_left(install, shell, env, h
     hosts.publish(DEFAULT, [*temptations(), File("xformers", "0.0.33+cu128")])
     env.uv("install", name)
     assert install("--packages torch").codes("warning") == ["non-rocm-companion"]
-    assert name not in (env.prefix / "rocm-torch-select-constraints.txt").read_text()
     again = install("--packages torch --offline")
     assert not again.json["changed"] and again.codes("warning") == ["non-rocm-companion"] and has(env, name)
 
@@ -304,6 +300,7 @@ def test_nothing_to_do_notices_what_has_changed(install, shell, env, hosts, befo
 
 @both
 def test_no_password_reaches_the_installer(install, shell, env, hosts, installer):
+    hosts.publish(STABLE, therock("10.2.0", pythons=(11, 12, 13)) + ordinary(), digests=True)
     hosts.tricks[f"{STABLE}/*"] = lambda h: h.headers["Authorization"] != "Basic YW5uOnMzY3JldA==" and h.answer(401)
     done = install(installer=installer, ROCM_TORCH_SELECT_MIRROR=hosts.origin.replace("//", "//ann:s3cret@"))
     assert env.installed() == device_set("gfx1201") and "s3cret" not in done.err

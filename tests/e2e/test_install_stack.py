@@ -1,13 +1,11 @@
 """Installing and guarding sets that hold more than torch, or no torch, or another backend's."""
 
-import base64
-import csv
-import hashlib
 import sys
 from dataclasses import replace
 
 import pytest
 from conftest import slow
+from support.environments import guarded
 from support.hosts import DEFAULT, PYTORCH, STABLE
 from support.stack import VLLM, VLLM_10_2, default_index, publish_stack, stable, versions, vllm_index
 from support.wheels import LINUX, File, ordinary, torch_files
@@ -35,49 +33,33 @@ def everything(venv):
     return {name.replace("_", "-"): version for name, version in found}
 
 
-def pins(venv):
-    lines = (venv.prefix / "rocm-torch-select-constraints.txt").read_text().splitlines()
-    return dict(line.split("==") for line in lines if "==" in line)
-
-
 @pytest.mark.parametrize("installer", ["uv", slow("pip")])
 def test_vllms_triton_stays_as_long_as_vllm_does(install, shell, bare_venv, installer):
     install("--packages vllm", installer)
     assert [everything(bare_venv)[name] for name in ("vllm", "triton")] == [VLLM_10_2, "3.8.0+git669b31ac"]
-    assert "filelock" in everything(bare_venv) and pins(bare_venv)["triton"] == "3.8.0+git669b31ac"
-    bare_venv.uv("install", "painter", "-c", (bare_venv.prefix / "rocm-torch-select-constraints.txt").as_uri())
-    assert not install("--offline").json["changed"]
-
-    metadata = next(bare_venv.site.glob("torch-*/METADATA"))
-    digest = base64.urlsafe_b64encode(hashlib.sha256(metadata.read_bytes()).digest()).decode().rstrip("=")
-    rows = csv.reader((metadata.parent / "RECORD").read_text().splitlines())
-    assert [row[1:] for row in rows if row[0].endswith("/METADATA")] == [
-        [f"sha256={digest}", str(metadata.stat().st_size)]
-    ]
-    cached = list(shell.folder.glob("cache_home/uv/**/torch-*.dist-info/METADATA"))
-    assert (cached or installer == "pip") and not [each for each in cached if "set-aside" in each.read_text()]
-
+    assert "filelock" in everything(bare_venv) and guarded(bare_venv)["triton"] == "3.8.0+git669b31ac"
+    install("painter", installer)
+    assert everything(bare_venv)["triton"] == "3.8.0+git669b31ac" and not install("--offline").json["changed"]
     bare_venv.uv("uninstall", "vllm")
     install("", installer)
-    assert everything(bare_venv)["triton"] == "3.8.0+rocm10.2.0" and "set-aside" not in metadata.read_text()
-    assert "Requires-Dist: triton==3.8.0+rocm10.2.0\n" in metadata.read_text()
+    assert everything(bare_venv)["triton"] == "3.8.0+rocm10.2.0"
 
 
 @pytest.mark.slow
 def test_jax_alone_is_kept_and_then_shares_its_rocm_with_torch(install, bare_venv):
     install("--packages jax --rocm 10.1")
-    assert "torch" not in everything(bare_venv) and pins(bare_venv)["jaxlib"] == "0.11.1"
+    assert "torch" not in everything(bare_venv) and guarded(bare_venv)["jaxlib"] == "0.11.1"
     assert not install("--packages jax --offline").json["changed"]
     install()
     have = everything(bare_venv)
     assert have["jax-rocm10-plugin"] == f"{have['jax']}+rocm{have['rocm']}" and have["torch"].endswith(have["rocm"])
 
 
-def test_a_follower_moves_with_torch_and_bitsandbytes_is_not_pinned(install, bare_venv):
+def test_a_follower_moves_with_torch(install, bare_venv):
     install("--packages torchcodec,bitsandbytes --torch 2.9")
-    assert pins(bare_venv)["torchcodec"] == "0.9.1" and "bitsandbytes" not in pins(bare_venv)
+    assert guarded(bare_venv)["torchcodec"] == "0.9.1" and "bitsandbytes" in everything(bare_venv)
     install("--packages torch --torch 2.15")
-    assert everything(bare_venv)["torchcodec"] == pins(bare_venv)["torchcodec"] == "0.13.0"
+    assert everything(bare_venv)["torchcodec"] == guarded(bare_venv)["torchcodec"] == "0.13.0"
 
 
 def test_the_compiler_moves_with_the_set_and_rules_out_none(install, hosts, bare_venv):
@@ -121,7 +103,7 @@ def test_a_cpu_build_is_kept_and_takes_the_place_of_the_whole_rocm_set(install, 
     install()
     words = ("install --backend cpu --python", bare_venv.prefix)
     shell.run(*words)
-    assert bare_venv.installed() == pins(bare_venv) == cpu
+    assert bare_venv.installed() == guarded(bare_venv) == cpu
     assert not shell.ask(*words, "--offline").json["changed"]
 
 

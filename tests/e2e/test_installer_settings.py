@@ -24,7 +24,9 @@ LAYERS = {
 UV_LAYERS = {
     "uv-variable-with-a-name": ({USER: "[global]\nindex-url = {lost}"}, {"UV_DEFAULT_INDEX": "corp={won}"}),
     "uv-file": (
-        {"uv.toml": '[[index]]\nurl = "{lost}"\n[[index]]\ndefault = true # ours\nurl = "{won}"\n'},
+        {
+            "uv.toml": '[[index]]\nname = "other"\nexplicit = true\nurl = "{lost}"\n[[index]]\ndefault = true # ours\nurl = "{won}"\n'
+        },
         {},
     ),
     "uv-project": ({"pyproject.toml": "[tool.other]\nindex-url = '{lost}'\n[tool.uv.pip]\nindex-url = '{won}'"}, {}),
@@ -60,5 +62,5 @@ def test_the_default_index(arrange, shell, hosts, bare_venv, name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", LAYERS)
 def test_pip_itself_agrees(arrange, hosts, venv, name):
-    venv.pip("install", "--dry-run", "filelock", **arrange(*LAYERS[name]))
+    venv.pip("install", "filelock", **arrange(*LAYERS[name]))
     assert indexes_asked(hosts) == {"won"}

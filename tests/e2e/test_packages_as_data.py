@@ -4,6 +4,7 @@ import json
 import sys
 
 import pytest
+from support.environments import guarded
 from support.hosts import DEFAULT, STABLE
 from support.machines import RX_9070, sysroot
 from support.wheels import LINUX, File, ordinary, temptations, therock
@@ -68,7 +69,7 @@ def test_a_companion_in_a_requirements_file(shell, words, bare_venv):
     shell.run(f"install {words} -r r.txt --python", bare_venv.python)
     have = installed(bare_venv)
     assert (have["torchsmell"], have["amd-smell-kernels-gfx1201"]) == (SMELL, SMELL)
-    assert f"torchsmell=={SMELL}" in (bare_venv.prefix / "rocm-torch-select-constraints.txt").read_text()
+    assert guarded(bare_venv)["torchsmell"] == SMELL
     assert not shell.ask(f"doctor {words} --python", bare_venv.python).codes("error", "warning")
 
     bare_venv.uv("uninstall", "amd-smell-kernels-gfx1201")
@@ -85,7 +86,7 @@ def test_a_second_root_alone_and_beside_torch(shell, words, bare_venv, packages)
     have = installed(bare_venv)
     assert (have["lantern"], have["lantern-wick"], have["rocm-sdk-device-gfx1201"]) == (LANTERN, WICK, "10.2.0")
     assert ("torch" in have) == ("torch" in packages)
-    assert f"lantern=={LANTERN}" in (bare_venv.prefix / "rocm-torch-select-constraints.txt").read_text()
+    assert guarded(bare_venv)["lantern"] == LANTERN
     assert not shell.ask(f"install {words} --packages {packages} --python", bare_venv.python).json["changed"]
     assert not shell.ask(f"doctor {words} --python", bare_venv.python).codes("error", "warning")
 

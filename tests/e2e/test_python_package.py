@@ -12,6 +12,7 @@ import pytest
 from conftest import ROOT
 from support import binaries, builds
 from support.applications import everything, offer
+from support.environments import with_usual_set
 from support.machines import RAPHAEL, RX_9070, sysroot
 from support.sets import device_set
 
@@ -114,6 +115,16 @@ def test_install(api, venv, capfd):
     assert "torchvision" in capfd.readouterr().err
     assert not api.install(**options).changed
     assert api.diagnose(gpu="gfx1201", python=venv.prefix).healthy
+
+
+def test_undo_and_clean(api, bare_venv):
+    with_usual_set(bare_venv, line="2.14")
+    api.install(gpu="gfx1201", python=bare_venv.prefix, upgrade=True)
+    assert api.undo(python=bare_venv.prefix).changed and bare_venv.installed() == device_set("gfx1201", line="2.14")
+    assert api.clean(python=bare_venv.prefix).changed
+    with pytest.raises(api.Error) as failure:
+        api.undo(python=bare_venv.prefix)
+    assert failure.value.status == 2 and bare_venv.installed() == device_set("gfx1201", line="2.14")
 
 
 def test_an_application(api, hosts, bare_venv, shell):

@@ -1,8 +1,9 @@
-"""For random applications and indexes, the choice is that of a brute-force search: the newest application, and then
-the newest whole set."""
+"""For random applications and indexes, the choice is that of a brute-force search: the newest application for which
+a set exists, then its newest dependencies, and then the newest whole set."""
 
 import itertools
 import random
+import re
 import sys
 
 import pytest
@@ -42,13 +43,12 @@ def holds(packages, chosen, name):
     return True
 
 
-def brute_force(packages, sets):
-    for release, (torch, vision) in itertools.product(RELEASES, sets):
-        for others in itertools.product(RELEASES, repeat=len(NAMES) - 1):
-            chosen = dict(zip(NAMES, (release, *others), strict=True)) | {"torch": torch, "torchvision": vision}
-            if holds(packages, chosen, "app"):
-                return release, torch
-    return None
+def solutions(packages, sets):
+    """Every {name: version} that satisfies the application: its newest release first, and then the newest set."""
+    for release, (torch, vision), *others in itertools.product(RELEASES, sets, *[RELEASES] * (len(NAMES) - 1)):
+        chosen = dict(zip(NAMES, (release, *others), strict=True)) | {"torch": torch, "torchvision": vision}
+        if holds(packages, chosen, "app"):
+            yield chosen
 
 
 def publish_random_sets(rng, hosts):
@@ -77,14 +77,20 @@ def test_the_choice_is_that_of_a_brute_force_search(shell, hosts, bare_venv, req
     hosts.publish(DEFAULT, temptations() + files)
     if installer == "pip":
         request.getfixturevalue("venv")
-    expected = brute_force(packages, sets)
-    done = shell.ask("install --dry-run app --gpu gfx1201 --python 'an env'", status=0 if expected else 4)
-    if expected:
-        assert (f"Chosen for app {expected[0]}.", expected[1]) == (done.json["actions"][0], done.versions["torch"])
-        # A release that its own dependencies rule out, whatever the set, needs no warning of ours.
-        unlimited = {
-            name: {release: [each for each in needs if "torch" not in each] for release, needs in releases.items()}
-            for name, releases in packages.items()
-        }
-        warned = any(each["message"].startswith("app ") for each in done.json["findings"])
-        assert warned or brute_force(unlimited, sets)[0] == expected[0]
+    possible = list(solutions(packages, sets))
+    done = shell.ask("install --dry-run app --gpu gfx1201 --python 'an env'", status=0 if possible else 4)
+    if not possible:
+        return
+    taken = dict(re.findall(rf"^  ({'|'.join(NAMES)}) (.*)$", done.json["actions"][0], re.M))
+    with_these = [each for each in possible if taken.items() <= each.items()]
+    assert with_these and taken["app"] == possible[0]["app"] and done.versions["torch"] == with_these[0]["torch"]
+    # Which dependency comes first is the installer's choice, but none may be older for nothing.
+    for each in possible:
+        assert each in with_these or any(each[name] < version for name, version in taken.items()), (each, taken)
+    # A release that its own dependencies rule out, whatever the set, needs no warning of ours.
+    unlimited = {
+        name: {release: [each for each in needs if "torch" not in each] for release, needs in releases.items()}
+        for name, releases in packages.items()
+    }
+    warned = any(each["message"].startswith("app ") for each in done.json["findings"])
+    assert warned or next(solutions(unlimited, sets))["app"] == taken["app"]

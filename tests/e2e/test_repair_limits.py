@@ -30,7 +30,7 @@ def test_a_limit_that_no_set_meets_is_named(ask, bare_venv):
     with_cuda_torch(bare_venv, "2.1.0", File("aged", "1.0", requires=["torch==2.1.0"]))
     done = ask("doctor", status=1)
     said = [each["message"] for each in done.json["findings"] if each["code"] == "requirement-broken"]
-    assert said == ["aged 1.0 is installed and requires torch==2.1.0, and the repair takes 2.15.0+rocm10.2.0"]
+    assert said == ["aged 1.0 requires torch==2.1.0, and gets 2.15.0+rocm10.2.0"]
 
 
 def test_a_pin_of_the_faulty_release_does_not_stop_its_repair(ask, bare_venv, hosts):

@@ -40,13 +40,19 @@ def test_a_limit_is_found(shell, text):
         ("\n--pre torch<2\n", "r.txt, line 2: this line mixes options"),
         ("-r\n", "needs a value"),
         ("-r r.txt\n", "past the limit"),
-        ("-c http://127.0.0.1:9/c.txt\n", "could limit torch unseen"),
-        ("-r http://127.0.0.1:9/more.txt\n", "could limit torch unseen"),
     ],
 )
 def test_a_limit_is_never_lost_in_silence(shell, text, said):
     shell.file("r.txt", text)
     assert said in shell.run(ASKED, status=2).err
+
+
+@pytest.mark.parametrize("option", ["-r", "-c"])
+def test_a_limit_in_a_file_at_a_url_is_never_lost(shell, hosts, option):
+    hosts.paths["files/more.txt"] = b"torch<2.15\n"
+    shell.file("r.txt", f"torch\n{option} {hosts.origin}/files/more.txt\n")
+    assert shell.ask(ASKED).versions["torch"] == "2.14.0+rocm10.1.0"
+    assert "could limit torch unseen" in shell.run(ASKED, status=2, PATH="").err
 
 
 def test_each_repeated_option_holds(shell):

@@ -260,6 +260,6 @@ def test_an_index_without_an_ordinary_package_is_named(shell, hosts, name):
     ],
 )
 def test_a_line_written_for_another_gpu_is_named(shell, line, code):
-    result = shell.ask(f"{CARD} -r", shell.file("r.txt", line))
+    result = shell.ask(f"{CARD} -r", shell.file("r.txt", line), PATH="")
     assert [each for each in result.codes() if each != "limits-unchecked"] == [code] * bool(code)
     assert result.versions["torch"] == "2.15.0+rocm10.2.0"

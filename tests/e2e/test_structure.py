@@ -7,8 +7,9 @@ from fnmatch import fnmatchcase
 import pytest
 from conftest import ROOT
 
+LIBRARY = ("core", "detector", "resolver", "doctor", "plugins", "environment")
 SHARED = ("core/base/", "core/packaging/", "core/model/")
-INSTALL = (*SHARED, "core/os/", "detector/python/", "resolver/rules/", "plugins/formats/")
+INSTALLER = (*SHARED, "core/os/", "detector/python/", "resolver/decide/needs.h", "resolver/decide/builds.h", "plugins/")
 
 # Beside the headers of the folder itself. The longest folder that holds a file counts.
 MAY_INCLUDE = {
@@ -36,11 +37,18 @@ MAY_INCLUDE = {
     "resolver/download/": (*SHARED, "core/os/", "resolver/net/", "resolver/index/"),
     "doctor/": (*SHARED, "resolver/rules/"),
     "plugins/formats/": SHARED,
-    "plugins/install/": (*INSTALL, "resolver/select/query.h", "doctor/"),
-    "plugins/application/": (*INSTALL, "resolver/select/query.h", "plugins/install/"),
-    "plugins/front/": (*INSTALL, "plugins/install/", "plugins/application/"),
-    "api/commands/": ("core/", "detector/", "resolver/", "doctor/", "plugins/", "api/rocm_torch_select.h"),
-    "api/": (*SHARED, "plugins/formats/"),
+    "resolver/decide/": (
+        *SHARED,
+        "core/os/os.h",
+        "detector/python/python.h",
+        "doctor/doctor.h",
+        "resolver/rules/",
+        "resolver/select/",
+    ),
+    "plugins/": INSTALLER,
+    "environment/": (*INSTALLER, "resolver/decide/", "resolver/download/", "resolver/net/net.h"),
+    "api/commands/": (*(f"{top}/" for top in LIBRARY), "api/rocm_torch_select.h"),
+    "api/": (*SHARED, "environment/guard.h", "plugins/formats/"),
     "cli/": ("cli.h", "rocm_torch_select.h"),
 }
 
@@ -53,7 +61,7 @@ def without_comments(text):
 
 SOURCES = {
     path.relative_to(ROOT).as_posix(): without_comments(path.read_text())
-    for top in ("core", "detector", "resolver", "doctor", "plugins", "api", "cli")
+    for top in (*LIBRARY, "api", "cli")
     for path in (ROOT / top).rglob("*.[ch]")
 }
 
@@ -83,7 +91,10 @@ def test_the_public_header_stands_alone():
 
 
 def test_the_library_never_prints_or_exits():
-    assert files_matching(r'(?m)^[^"\n]*\b(f?printf|f?puts|putchar|perror|_?exit|abort|signal)\(', outside="cli/") == []
+    assert files_matching(r'(?m)^[^"\n]*\b(printf|puts|putchar|perror|exit|abort)\(', outside="cli/") == []
+    assert files_matching(r'(?m)^[^"\n]*\bstd(out|err)\b', outside="cli/") == []
+    # Between fork and exec, the process is no longer the caller's.
+    assert files_matching(r'(?m)^[^"\n]*\b(_exit|signal)\(', outside=("cli/", "core/os/process_posix.c")) == []
 
 
 def test_only_the_api_reads_the_options():

@@ -40,7 +40,8 @@ def test_a_missing_venv_is_made_and_then_used(shell, base, installer):
 def test_the_venv_gets_the_newest_python_that_has_a_set(shell, base, hosts, uv_alone):
     """The other Python only claims to be newer, and could make no environment."""
     hosts.publish(STABLE, therock("10.2.0", pythons=(sys.version_info.minor,)) + ordinary())
-    disguise = "import sys, sysconfig; sysconfig.get_config_vars(); sys.version_info = (3, 30, 0); exec(sys.argv[-1])"
+    disguise = "import sys, sysconfig; sysconfig.get_config_vars(); sys.version_info = (3, 30, 0)\n"
+    disguise += "sys.executable = sys.argv[0]; exec(sys.argv[-1])"
     shell.file("tools/python3.30", f"#!{sys.executable}\n{disguise}").chmod(0o755)
     (uv_alone / "python3").symlink_to(base)
     said = shell.run(f"{INSTALL} --installer uv --venv new --dry-run", PATH=uv_alone).out

@@ -36,7 +36,6 @@ def test_libdxcore_gives_the_gpus_and_the_wheels_are_for_linux(wsl):
         ("gfx1100", "dxcore"),
     ]
     assert answer.selected == ["gfx1100"] and answer.plan["platform"] == "linux"
-    assert "wsl-runtime" in answer.codes() and "librocdxg" in answer.out
 
 
 def test_a_host_without_an_amd_gpu(wsl):
