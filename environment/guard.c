@@ -14,8 +14,8 @@ extern const char rts_guard_py[];
 
 const char *rts_uv_alias_hint(void)
 {
-    return RTS_ON_WINDOWS ? "send uv through us, in your PowerShell profile: function uv { rocm-torch-select uv @args }"
-                          : "send uv through us, in your shell's profile: alias uv='rocm-torch-select uv'";
+    return RTS_ON_WINDOWS ? "add this to your PowerShell profile:\n  function uv { rocm-torch-select uv @args }"
+                          : "add this to your shell's profile:\n  alias uv='rocm-torch-select uv'";
 }
 
 static const char *package_folder(rts_ctx *ctx, const rts_interpreter *python)
@@ -81,6 +81,9 @@ static const char *facts_text(const rts_environment *environment, const rts_dest
             put_installed(&w, info->provides, machine->packages.at[i]);
             RTS_PUSH(ctx, provided, info->provides);
         }
+        const rts_source_package *built = rts_source_of_package(ctx, machine->packages.at[i]);
+        if (built && rts_json_str(built->record, "module"))
+            rts_strings_add(ctx, watched, rts_json_str(built->record, "module"));
         if (info->role == RTS_ROLE_ROOT)
             rts_strings_add(ctx, watched, info->provides ? info->provides : info->stack);
     }
@@ -146,6 +149,22 @@ static bool write_shim(const rts_environment *environment, rts_transaction *tran
     return true;
 }
 
+/* Under PYTHONDONTWRITEBYTECODE, as in many images, or for a user who cannot write here, every start of Python would
+ * compile the watcher again, and take a seventh longer. */
+static void compile_watcher(rts_ctx *ctx, const rts_interpreter *python, const char *package)
+{
+    rts_process child = {.time_limit = 10000};
+    rts_stat source, compiled;
+    const char *path = rts_path(ctx, package, "__init__.py");
+    if (!rts_os_stat(ctx, path, &source) && !rts_os_stat(ctx, rts_path(ctx, package, "__pycache__"), &compiled) &&
+        compiled.modified_ns >= source.modified_ns)
+        return;
+    RTS_PUSH(ctx, child.arguments, python->executable);
+    rts_process_add_words(ctx, &child, "-I -S -B -m py_compile");
+    RTS_PUSH(ctx, child.arguments, path);
+    rts_run(ctx, &child);
+}
+
 bool rts_guard_write(rts_environment *environment, rts_transaction *transaction, const rts_destination *destination,
                      const rts_guard *guard)
 {
@@ -165,13 +184,17 @@ bool rts_guard_write(rts_environment *environment, rts_transaction *transaction,
     rts_strings own = rts_own_sites(ctx, environment->machine->interpreter);
     if (!existing && root && rts_strings_has(&own, rts_path_parent(ctx, root->folder)))
         site = rts_path_parent(ctx, root->folder);
-    return (!rts_exists(ctx, program) || write_shim(environment, transaction, program)) &&
-           write_package(ctx, transaction, site, &files);
+    if ((rts_exists(ctx, program) && !write_shim(environment, transaction, program)) ||
+        !write_package(ctx, transaction, site, &files))
+        return false;
+    compile_watcher(ctx, environment->machine->interpreter, rts_path(ctx, site, PACKAGE));
+    return true;
 }
 
 int rts_guard_write_hook(rts_ctx *ctx, const char *folder, const rts_interpreter *python)
 {
-    rts_strings watched = rts_split(ctx, "uv.__main__", " ");
+    rts_strings watched = rts_split(ctx, folder ? "uv.__main__ venv virtualenv" : "uv.__main__", " ");
+    RTS_PUSH(ctx, watched, rts_default_root(ctx));
     rts_facts files = rts_hook_files(ctx, rts_guard_py, &watched);
     if (folder)
         return rts_hook_write(ctx, folder, PACKAGE "_run", &files);

@@ -10,12 +10,16 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from typing import Any, Callable, NoReturn
 
 from . import hook
 
 FOLDER = os.path.dirname(__file__)
 RUN = "ROCM_TORCH_SELECT_RUN"  # under `run`: the program's path, and then its options
+PACKAGE = "_rocm_torch_select"
+WARNED = "ROCM_TORCH_SELECT_WARNED"
+BUILD_TRACKERS = ("PIP_BUILD_TRACKER", "PIP_REQ_TRACKER")  # pip sets one while it works
 ELSEWHERE = ("target_dir", "prefix_path", "root_path", "python_version", "platforms")
 
 
@@ -47,6 +51,8 @@ def program_of(facts: dict[str, Any]) -> str:
 
 def hand_over(facts: dict[str, Any], words: list[str], **variables: str) -> int:
     variables = {**os.environ, **variables, "ROCM_TORCH_SELECT_HOOK": "1"}
+    for name in BUILD_TRACKERS:
+        variables.pop(name, None)
     if sys.flags.no_user_site:
         variables["PYTHONNOUSERSITE"] = "1"
     if sys.flags.ignore_environment:
@@ -96,7 +102,7 @@ def resolve(facts: dict[str, Any], hider: hook.Hider, resolver: Any, roots: list
 
 
 def run_install(facts: dict[str, Any], words: list[str], options: Any, run: Callable[[], int]) -> int:
-    if any(getattr(options, each, None) for each in ELSEWHERE) or "PIP_BUILD_TRACKER" in os.environ:
+    if any(getattr(options, each, None) for each in ELSEWHERE) or any(map(os.environ.get, BUILD_TRACKERS)):
         return run()
     # A pipe can be read only once, and a stopped install must be taken back first.
     has_pipe = any(os.path.exists(each) and not os.path.isfile(each) for each in options.requirements)
@@ -160,6 +166,34 @@ def prepare_import(facts: dict[str, Any]) -> None:
             print(f'hint: rocm-torch-select install --python "{sys.executable}" puts it back', file=sys.stderr)
 
 
+def hook_new_environment(event: str, details: tuple[Any, ...]) -> None:
+    """Under `run`. A launcher may set a PYTHONPATH of its own, so a venv that it makes gets a copy of this package."""
+    if event != "open" or details[1] != "w" or os.path.basename(str(details[0])) != "pyvenv.cfg":
+        return
+    import glob
+    import shutil
+
+    prefix = glob.escape(os.path.dirname(str(details[0])))
+    for site in glob.glob(os.path.join(prefix, "Lib" if os.name == "nt" else "lib/*", "site-packages")):
+        with suppress(OSError):
+            package = shutil.copytree(FOLDER, os.path.join(site, PACKAGE))
+            with open(package + ".pth", "w", encoding="utf-8") as file:
+                file.write(f"import {PACKAGE}; {PACKAGE}.start()\n")
+
+
+def warn_of_other_vendor(root: str) -> None:
+    """Under `run`, a launcher may still get past us, as with a uv that it calls by its path."""
+    paths = (os.path.join(folder, root, "version.py") for folder in sys.path)
+    path = next(filter(os.path.exists, paths), None)
+    if not path or "\tbackend=" in os.environ[RUN] or os.environ.get(WARNED) == path:
+        return
+    os.environ[WARNED] = path
+    with open(path, "rb") as file:
+        if any(line.startswith(b"hip") and line.rstrip().endswith(b"= None") for line in file):
+            print(f"warning: this {root} is no ROCm build, and will not use the GPU [non-rocm-torch]", file=sys.stderr)
+            print(f'hint: rocm-torch-select install --python "{sys.executable}" replaces it', file=sys.stderr)
+
+
 def imported(name: str) -> None:
     """Called by the watcher, just before `name` is imported."""
     facts = read_facts()
@@ -169,5 +203,10 @@ def imported(name: str) -> None:
     elif name.startswith("uv."):
         if (facts or RUN in os.environ) and sys.argv[0] == "-m" and os.path.exists(program_of(facts)):
             run_uv(facts)
+    elif name in ("venv", "virtualenv"):
+        if RUN in os.environ and hasattr(sys, "addaudithook"):
+            sys.addaudithook(hook_new_environment)
     elif facts:
         prepare_import(facts)
+    elif RUN in os.environ:
+        warn_of_other_vendor(name)

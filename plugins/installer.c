@@ -171,6 +171,22 @@ rts_strings rts_installer_options(const rts_installer *installer, const char *na
     return words;
 }
 
+rts_strings rts_set_run_options(const rts_installer *installer, const rts_set_run *run, const char *shared)
+{
+    rts_ctx *ctx = installer->ctx;
+    const rts_install_request *request = installer->request;
+    bool is_only_run =
+        !request->in_front && !rts_application_has_ordinary(ctx, &request->application, run->destination);
+    rts_strings names = rts_split(ctx, shared, " ");
+    for (size_t i = 0; is_only_run && i < request->arguments.n; i++)
+        if (request->arguments.at[i].name &&
+            !rts_argument_is(&request->arguments.at[i],
+                             "requirement editable constraint overrides excludes torch-backend require-hashes python "
+                             "upgrade upgrade-package reinstall reinstall-package force-reinstall ignore-installed"))
+            RTS_PUSH(ctx, names, request->arguments.at[i].name);
+    return rts_installer_options(installer, rts_join(ctx, &names, " "));
+}
+
 rts_strings rts_set_run_lines(const rts_installer *installer, const rts_set_run *run)
 {
     rts_ctx *ctx = installer->ctx;

@@ -157,6 +157,9 @@ bool rts_installer_finish(const rts_installer *installer, rts_process *child);
 bool rts_installer_fail(const rts_installer *installer, const char *what, const char *output);
 /* The words of the user's options with these names, less PyTorch's indexes. */
 rts_strings rts_installer_options(const rts_installer *installer, const char *names);
+/* The same for a set run. Where no command of the user's follows it, it also gets their other options, less those that
+ * say what to install. */
+rts_strings rts_set_run_options(const rts_installer *installer, const rts_set_run *run, const char *shared);
 /* The text of a set run's requirements file, with the index options of the user's files. */
 rts_strings rts_set_run_lines(const rts_installer *installer, const rts_set_run *run);
 

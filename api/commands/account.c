@@ -80,13 +80,28 @@ static const char *set_title(rts_ctx *ctx, const rts_plan *plan)
     return rts_join(ctx, &parts, ", ");
 }
 
+/* Less the kernels, which go with a package that is named. */
+static const char *names_of(rts_ctx *ctx, const rts_wheels *wheels)
+{
+    rts_strings names = {0}, kernels = {0};
+    for (size_t i = 0; i < wheels->n; i++) {
+        rts_strings *list = rts_package_role(ctx, wheels->at[i]->name) == RTS_ROLE_DEVICE ? &kernels : &names;
+        RTS_PUSH(ctx, *list,
+                 rts_fmt(ctx, "%s %s", wheels->at[i]->name, rts_version_public(ctx, wheels->at[i]->version)));
+    }
+    return rts_join(ctx, names.n ? &names : &kernels, ", ");
+}
+
 void rts_job_announce(rts_job *job, const rts_plan *plan, const rts_wheels *to_add)
 {
     rts_ctx *ctx = job->ctx;
     uint64_t size = 0;
     for (size_t i = 0; i < to_add->n; i++)
         size += to_add->at[i]->size > 0 ? (uint64_t)to_add->at[i]->size : 0;
-    if (to_add->n && !is_quiet(job))
+    if (to_add->n && !is_quiet(job) && !rts_wheels_get(to_add, plan->root->name))
+        rts_log(ctx, "adding %s to the set%s", names_of(ctx, to_add),
+                size ? rts_fmt(ctx, " (%s)", rts_text_size(ctx, size)) : "");
+    else if (to_add->n && !is_quiet(job))
         rts_log(ctx, "chose %s%s%s; getting %u package%s%s", set_title(ctx, plan), plan->targets.n ? " for " : "",
                 rts_join(ctx, &plan->targets, ", "), (unsigned)to_add->n, to_add->n == 1 ? "" : "s",
                 size ? rts_fmt(ctx, " (%s)", rts_text_size(ctx, size)) : "");
@@ -121,10 +136,11 @@ static void say_what_changed(rts_job *job, const rts_decision *decision, const r
     rts_ctx *ctx = job->ctx;
     const rts_plan *plan = decision->plan;
     rts_strings named = {0}, removed = {0};
-    bool set_changed = false;
+    rts_wheels new_members = {0};
     for (size_t i = 0; plan && i < plan->members.n; i++)
-        set_changed |= rts_strings_has(&outcome->added, plan->members.at[i]->wheel->name) ||
-                       rts_strings_has(&outcome->replaced, plan->members.at[i]->wheel->name);
+        if (rts_strings_has(&outcome->added, plan->members.at[i]->wheel->name) ||
+            rts_strings_has(&outcome->replaced, plan->members.at[i]->wheel->name))
+            RTS_PUSH(ctx, new_members, plan->members.at[i]->wheel);
     for (size_t i = 0; decision->survey && i < decision->survey->releases.n; i++) {
         const rts_installed_package *package =
             rts_machine_package(job->machine, decision->survey->releases.at[i].wheel->name);
@@ -134,9 +150,10 @@ static void say_what_changed(rts_job *job, const rts_decision *decision, const r
     for (size_t i = 0; i < outcome->replaced.n; i++)
         if (!rts_machine_package(job->machine, outcome->replaced.at[i]))
             RTS_PUSH(ctx, removed, outcome->replaced.at[i]);
-    if (set_changed)
+    if (new_members.n)
         say(job, rts_fmt(ctx, "Installed into %s, and checked:\n  %s", job->machine->interpreter->prefix,
-                         set_title(ctx, plan)));
+                         rts_wheels_get(&new_members, plan->root->name) ? set_title(ctx, plan)
+                                                                        : names_of(ctx, &new_members)));
     if (named.n && !job->in_front)
         say(job, named.n <= MOST_NAMED ? rts_fmt(ctx, "Installed %s.", rts_join(ctx, &named, ", "))
                                        : "Installed the application's requirements.");
@@ -202,7 +219,7 @@ void rts_job_account(rts_job *job, const rts_decision *decision, const rts_outco
     if (is_newly_guarded && !ctx->options.no_guard && !job->is_hooked) {
         say(job, "Guarded: later pip and uv commands in this environment keep the set.");
         if (!(job->in_front && job->request->kind == &rts_uv) && rts_find_uv(ctx, python))
-            say(job, rts_fmt(ctx, "For uv without activating it, %s", rts_uv_alias_hint()));
+            say(job, rts_fmt(ctx, "For uv outside the active environment too, %s", rts_uv_alias_hint()));
     }
     if (job->result->command != RTS_INSTALL || (plan->installed && job->in_front))
         return;

@@ -150,9 +150,7 @@ static const char *origin_of(rts_ctx *ctx, const rts_installed_package *package)
     if (repository)
         url = rts_fmt(ctx, "%s+%s@%s", rts_json_str(repository, "vcs"), url, rts_json_str(repository, "commit_id"));
     url = below ? rts_fmt(ctx, "%s#subdirectory=%s", url, below) : url;
-    return rts_json_true(rts_json_get(origin, "dir_info"), "editable")
-               ? rts_fmt(ctx, "-e %s", url)
-               : rts_fmt(ctx, "%s @ %s", package->wheel->name, url);
+    return rts_fmt(ctx, "%s%s", rts_json_true(rts_json_get(origin, "dir_info"), "editable") ? "-e " : "", url);
 }
 
 static bool build_again(rts_building *b, const rts_installed_package *package, const rts_source_package *source)

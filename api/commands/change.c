@@ -223,23 +223,9 @@ static rts_members members_of(rts_job *job, const rts_decision *decision, const 
 /* With the set in place, the source packages can tell what they require. That may add to the set, or move it. */
 static bool decide_again(rts_job *job, rts_decision *decision, rts_members *members)
 {
-    rts_ctx *ctx = job->ctx;
     const rts_plan *plan = decision->plan;
     rts_installer_stop(&job->installer);
-    rts_attempt earlier = rts_attempt_begin(ctx);
-    bool decided = rts_job_decide(job, decision);
-    rts_attempt attempt = rts_attempt_end(ctx, earlier);
-    const rts_findings all = attempt.findings;
-    RTS_LIST_CLEAR(attempt.findings);
-    for (size_t i = 0; i < all.n; i++) {
-        bool is_new = true;
-        for (size_t j = 0; j < ctx->findings.n; j++)
-            is_new &= !rts_eq(ctx->findings.at[j]->message, all.at[i]->message);
-        if (is_new)
-            RTS_PUSH(ctx, attempt.findings, all.at[i]);
-    }
-    rts_attempt_adopt(ctx, &attempt);
-    if (!decided || !check_settings(job, decision->plan))
+    if (!rts_job_decide(job, decision) || !check_settings(job, decision->plan))
         return false;
     /* The index has told more of the set than the environment can. */
     if (!decision->plan || (plan && decision->plan->installed)) {

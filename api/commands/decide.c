@@ -2,6 +2,7 @@
 #include "api/commands/backend.h"
 #include "api/commands/pipeline.h"
 #include "core/model/package.h"
+#include "detector/python/python.h"
 #include "resolver/decide/conflict.h"
 #include "resolver/decide/installed_application.h"
 #include "resolver/rules/followers.h"
@@ -189,7 +190,7 @@ static void report_treatment(rts_ctx *ctx, const rts_destination *destination, c
     if (treatment.finding && demand->parent_version)
         RTS_PUSH(ctx, treatment.finding->evidence, rts_demand_text(ctx, demand));
     if (treatment.finding)
-        RTS_PUSH(ctx, ctx->findings, treatment.finding);
+        rts_findings_append(ctx, &ctx->findings, treatment.finding);
 }
 
 /* One finding for each package that is replaced, left out, or of no use on this GPU. */
@@ -212,6 +213,30 @@ static void report_treatments(rts_job *job, const rts_question *question, const 
                         rts_fmt(ctx, "`rocm-torch-select select %s` says what is missing", destination->visible.at[i]),
                         "%s comes from the default index, and will not use this GPU: no build of it goes with the set",
                         destination->visible.at[i]);
+}
+
+/* As with the plain installer, the application's needs win over those of an installed package. */
+static void warn_of_broken_packages(const rts_job *job, const rts_survey *survey)
+{
+    rts_ctx *ctx = job->ctx;
+    for (size_t i = 0; i < job->machine->packages.n; i++) {
+        rts_installed_package *package = job->machine->packages.at[i];
+        const rts_metadata *metadata =
+            rts_survey_release(survey, package->wheel->name) || rts_is_build_package(ctx, package->wheel->name)
+                ? NULL
+                : rts_package_metadata(ctx, package);
+        for (size_t j = 0; metadata && j < metadata->requires.n; j++) {
+            const rts_requirement *each = metadata->requires.at[j];
+            const rts_chosen_release *release = rts_survey_release(survey, each->name);
+            if (release && !release->is_installed && release->wheel->version &&
+                !rts_specifier_allows(&each->spec, release->wheel->version) &&
+                rts_requirement_applies(ctx, each, &job->machine->python, NULL))
+                rts_finding_add(ctx, RTS_WARNING, "requirement-broken", "upgrade it too, or use another environment",
+                                "%s %s is installed and requires %s%s, which gets %s", package->wheel->name,
+                                package->wheel->version->text, each->name, rts_specifier_text(ctx, &each->spec),
+                                release->wheel->version->text);
+        }
+    }
 }
 
 static rts_requirements missing_substitutes(const rts_job *job, const rts_trial *trial)
@@ -264,6 +289,8 @@ static bool conclude(rts_job *job, const rts_question *question, rts_trial *tria
     report_treatments(job, question, trial);
     for (size_t i = before; i < ctx->findings.n; i++)
         RTS_PUSH(ctx, decision->notes, ctx->findings.at[i]);
+    if (decision->needs_us && trial->survey && question->environment)
+        warn_of_broken_packages(job, trial->survey);
     rts_attempt_adopt(ctx, &(rts_attempt){.findings = trial->choice.findings});
     rts_attempt_adopt(ctx, &(rts_attempt){.findings = job->request->application.findings});
     if (question->destination->has_own_root && !plan)
@@ -273,6 +300,15 @@ static bool conclude(rts_job *job, const rts_question *question, rts_trial *tria
         rts_finding_add(ctx, RTS_NOTE, "no-set-needed", "--packages adds GPU packages all the same",
                         "no GPU package is needed for %s", rts_application_title(ctx, &job->request->application));
     return true;
+}
+
+static bool decide_by_lines(rts_job *job, const rts_question *question, const rts_terms *terms, rts_decision *decision)
+{
+    rts_trial trial = {terms, .question = *question};
+    if (question->environment)
+        rts_add_installed_limits(job->ctx, job->machine, &(rts_strings){0}, &trial.question.needs);
+    trial.choice = rts_choose(&trial.question, job->ctx->options.relax);
+    return conclude(job, question, &trial, decision);
 }
 
 static bool decide(rts_job *job, void *data)
@@ -295,23 +331,22 @@ static bool decide(rts_job *job, void *data)
                                : rts_job_installer_obstacle(job);
     if (obstacle && !do_without_survey(job, question, obstacle))
         return false;
-    rts_trial trial = {terms, .question = *question};
-    if (!surveys || obstacle) {
-        if (question->environment)
-            rts_add_installed_limits(ctx, job->machine, &(rts_strings){0}, &trial.question.needs);
-        trial.choice = rts_choose(&trial.question, ctx->options.relax);
-        return conclude(job, question, &trial, decision);
-    }
-    if (!job->in_front)
+    if (!surveys || obstacle)
+        return decide_by_lines(job, question, terms, decision);
+    rts_trial trial;
+    if (!job->in_front && !job->installer.sources.n)
         rts_log(ctx, "asking %s what %s would bring", request->kind->name,
                 rts_application_title(ctx, &request->application));
-    if (!rts_job_try(job, question, terms, &trial))
-        return false;
-    if ((trial.before_clash || (!trial.survey->status && !rts_trial_is_solved(&trial) && !trial.choice.outage)) &&
-        !rts_job_try_older(job, question, &trial))
+    if (!rts_job_try(job, question, terms, &trial) || !rts_job_try_older(job, question, &trial))
         return false;
     if (!trial.survey->status)
         return conclude(job, question, &trial, decision);
+    /* A file may name packages that only its own project can get. Its lines still limit the set that is printed. */
+    if (job->result->command == RTS_SELECT && trial.survey->is_impossible && !trial.before_clash &&
+        !question->keeps_companions && !request->application.has_unread) {
+        const char *reason = rts_fmt(ctx, "%s finds no solution for them", request->kind->name);
+        return do_without_survey(job, question, reason) && decide_by_lines(job, question, terms, decision);
+    }
     /* Before any set is involved, the user's command fails as it would have without us. */
     *decision = (rts_decision){.survey = trial.survey, .terms = trial.terms};
     return (job->in_front && !trial.before_clash) || fail_as_installer(job, trial.survey);

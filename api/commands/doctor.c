@@ -1,6 +1,7 @@
 /* doctor: diagnoses this machine, one report or paste, or several at once. */
 #include "api/commands/diagnose.h"
 #include "api/commands/fleet.h"
+#include "environment/guard.h"
 #include "plugins/formats/diagnosis_commands.h"
 
 enum { RUN_TIME_LIMIT = 180000 };
@@ -31,8 +32,10 @@ static rts_diagnosis examine_by_running(rts_job *job)
 
 static rts_diagnosis examine(rts_job *job)
 {
-    bool can_run = job->ctx->options.run && job->machine->interpreter;
-    return can_run ? examine_by_running(job) : rts_diagnose_machine(job->ctx, job->machine);
+    rts_interpreter *python = job->machine->interpreter;
+    if (python)
+        python->is_guarded = rts_guard_read(job->ctx, python).options;
+    return job->ctx->options.run && python ? examine_by_running(job) : rts_diagnose_machine(job->ctx, job->machine);
 }
 
 /* Puts the diagnosis before whatever else the command has said, and sets the exit status by it. */

@@ -67,6 +67,11 @@ static bool run_as_typed(rts_job *job, const rts_decision *decision)
     if (!job->request->kind->run(&job->installer, has_failed ? decision->terms : NULL))
         return false;
     ctx->status = (rts_exit)job->installer.status;
+    if (ctx->status && !may_lock(job) && !rts_job_is_dry_run(job))
+        rts_finding_add(
+            ctx, RTS_NOTE, "externally-managed",
+            rts_fmt(ctx, "activate an environment, or put --venv .venv before %s", job->request->kind->name),
+            "%s belongs to the system's package manager", job->machine->interpreter->executable);
     if (!ctx->status && has_failed)
         return rts_fail(
             ctx, RTS_EXIT_INSTALL, "installer-failed", "run it again",

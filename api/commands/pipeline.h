@@ -81,7 +81,7 @@ typedef struct {
     const rts_survey *survey;
     rts_question question;
     rts_choice choice;
-    const rts_survey *before_clash; /* if `survey` failed only for the set's own requirements: the one without them */
+    const rts_survey *before_clash; /* if the set's own requirements had to be added: the survey without them */
 } rts_trial;
 
 static inline bool rts_trial_is_solved(const rts_trial *trial)
@@ -91,7 +91,8 @@ static inline bool rts_trial_is_solved(const rts_trial *trial)
 
 /* Surveys under `terms`, and chooses for the needs that `question` has and those that the survey shows. */
 bool rts_job_try(rts_job *job, const rts_question *question, const rts_terms *terms, rts_trial *trial);
-/* Replaces a trial that found no set by the one with the newest releases that does, if there is one, and warns. */
+/* Replaces a trial that found no set by the one with the newest releases that does, if there is one. It warns of
+ * each release that was given up for the set. */
 bool rts_job_try_older(rts_job *job, const rts_question *question, rts_trial *trial);
 
 /* change.c */

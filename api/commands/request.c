@@ -29,6 +29,17 @@ static void add_options(rts_ctx *ctx, rts_arguments *arguments, const char *name
     }
 }
 
+/* uv reads a folder's bare name, such as `my project`, as a requirement. */
+static rts_strings editables_as_paths(rts_ctx *ctx)
+{
+    rts_strings paths;
+    RTS_LIST_COPY(ctx, paths, ctx->options.editables);
+    for (size_t i = 0; i < paths.n; i++)
+        if (*paths.at[i] != '.' && !strpbrk(paths.at[i], "/\\:"))
+            paths.at[i] = rts_fmt(ctx, "./%s", paths.at[i]);
+    return paths;
+}
+
 /* uv's --upgrade would reach every dependency. */
 static void add_upgrades(const rts_job *job, bool for_uv, rts_strings *words)
 {
@@ -62,7 +73,8 @@ bool rts_job_request(rts_job *job)
     for (size_t i = 0; i < options->installer_arguments.n; i++)
         RTS_PUSH(ctx, words, options->installer_arguments.at[i]);
     add_options(ctx, &request->arguments, NULL, &job->requirements);
-    add_options(ctx, &request->arguments, "editable", &options->editables);
+    rts_strings editables = editables_as_paths(ctx);
+    add_options(ctx, &request->arguments, "editable", &editables);
     add_options(ctx, &request->arguments, "requirement", &options->requirement_files);
     rts_arguments theirs = rts_arguments_parse(ctx, &words, for_uv);
     for (size_t i = 0; i < theirs.n; i++)
@@ -108,6 +120,21 @@ bool rts_job_open_installer(rts_job *job)
     return (job->machine && rts_job_installer_obstacle(job)) || job->request->kind->ask(installer);
 }
 
+/* Whether uv, which the user did not ask for, would take the public index where pip's settings name another. */
+static bool only_pip_has_index(const rts_job *job, const rts_arguments *of_uv, const rts_installer *pip)
+{
+    rts_ctx *ctx = job->ctx;
+    if (job->request->kind != &rts_uv || job->in_front || ctx->options.installer || of_uv->n != 1 ||
+        !rts_installer_setting(pip, "index-url"))
+        return false;
+    rts_install_request plain = {&rts_uv,
+                                 .environment = rts_split(ctx, "UV_NO_CONFIG=1 UV_DEFAULT_INDEX UV_INDEX_URL", " ")};
+    rts_installer uv = {ctx, &plain, .python = pip->python};
+    rts_arguments its_own = rts_uv.indexes(&uv);
+    rts_installer_close(&uv);
+    return its_own.n == 1 && rts_eq(its_own.at[0].value, of_uv->at[0].value);
+}
+
 /* If the request's own installer is not there, or names no default index, the other one may. */
 rts_arguments rts_job_indexes(rts_job *job)
 {
@@ -117,12 +144,10 @@ rts_arguments rts_job_indexes(rts_job *job)
     other.program.n = 0;
     rts_installer pip = {ctx, &other, python, .settings = rts_pip_config_read(ctx, python)},
                   uv = {ctx, &other, .python = python};
-    bool prefers_pip = !ctx->options.installer && !python && rts_env(ctx, "PIP_INDEX_URL") &&
-                       !rts_env(ctx, "UV_DEFAULT_INDEX") && !rts_env(ctx, "UV_INDEX_URL");
     rts_arguments found = {0};
-    if (!prefers_pip && !rts_job_installer_obstacle(job) && rts_job_open_installer(job))
+    if (!rts_job_installer_obstacle(job) && rts_job_open_installer(job))
         found = job->request->kind->indexes(&job->installer);
-    if (!rts_arguments_find(&found, "index-url"))
+    if (!rts_arguments_find(&found, "index-url") || only_pip_has_index(job, &found, &pip))
         found = rts_pip.indexes(&pip);
     if (!rts_arguments_find(&found, "index-url"))
         found = rts_uv.indexes(&uv);

@@ -6,7 +6,7 @@
 #include "plugins/pip/pip.h"
 #include "plugins/uv/uv.h"
 #include "resolver/decide/working_set.h"
-#include "resolver/net/cache.h"
+#include "resolver/download/store_space.h"
 #include "resolver/rules/followers.h"
 #include "resolver/rules/installed_set.h"
 
@@ -28,8 +28,10 @@ static const rts_plan *installed_set(rts_job *job)
     rts_strings targets = rts_machine_targets(ctx, job->machine);
     rts_plan *plan = question ? rts_working_set(ctx, job->machine, question->options) : NULL;
     plan = plan ? plan : rts_installed_set(ctx, job->machine, &targets, &(rts_requirements){0});
+    plan = plan ? plan : rts_installed_sdk(ctx, job->machine, &targets);
     if (plan) {
         rts_plan_add_settings(ctx, plan, rts_site_packages(ctx, python));
+        rts_plan_add_built_settings(ctx, plan, job->machine, &(rts_source_packages){0}, rts_site_packages(ctx, python));
         rts_plan_fit_machine(ctx, plan, job->machine);
     }
     rts_attempt_end(ctx, earlier);
@@ -52,11 +54,12 @@ static void hook_embedded_pythons(rts_ctx *ctx, const char *folder, int depth)
             hook_embedded_pythons(ctx, rts_path(ctx, folder, folders.at[i]), depth - 1);
 }
 
-/* The folder outlasts this process, which becomes the command, so it lies in the cache. It holds no secret. */
-static const char *write_hooks(rts_job *job)
+/* The folder outlasts this process, which becomes the command, so it is an entry of the store. `lease` keeps `clean`
+ * from removing it. It holds no secret. */
+static const char *write_hooks(rts_job *job, rts_file *lease)
 {
     rts_ctx *ctx = job->ctx;
-    const char *cache = rts_cache_folder(ctx), *program = ctx->own_program;
+    const char *program = ctx->own_program;
     rts_stat stat;
     if (!program || rts_os_stat(ctx, program, &stat)) {
         rts_fail(ctx, RTS_EXIT_USAGE, "bad-option", "set the option \"helper\" to its path",
@@ -65,9 +68,15 @@ static const char *write_hooks(rts_job *job)
     }
     bool has_uv = rts_find_uv(ctx, NULL);
     const char *key = rts_fmt(ctx, "%s %lld %d", program, (long long)stat.modified_ns, has_uv);
-    const char *folder =
-        cache ? rts_path(ctx, cache, rts_fmt(ctx, "run-%llx", (unsigned long long)rts_str_hash(rts_s(key)))) : NULL;
-    if (!folder || rts_make_folders(ctx, cache, true) || rts_make_folders(ctx, folder, true))
+    const char *name = rts_fmt(ctx, "run-%llx", (unsigned long long)rts_str_hash(rts_s(key)));
+    rts_net *net = rts_job_net(job);
+    if (!net)
+        return NULL;
+    const char *store = rts_store_lease(net, &(rts_strings){&name, 1, 0}, 0),
+               *folder = store ? rts_path(ctx, store, name) : NULL;
+    *lease = net->store_lease;
+    net->store_lease = (rts_file){0};
+    if (!folder || rts_make_folders(ctx, folder, true))
         folder = rts_temp_folder(ctx);
     const char *shim = folder ? rts_path(ctx, folder, RTS_ON_WINDOWS ? "uv.exe" : "uv") : NULL;
     int error = !folder                                ? EACCES
@@ -144,7 +153,9 @@ void rts_run_command(rts_job *job)
             RTS_PUSH(ctx, child.environment, rts_fmt(ctx, "%s=%s", each->name, before(ctx, each->value, theirs)));
     }
     const rts_interpreter *python = job->machine->interpreter;
-    const char *path = rts_env(ctx, "PATH"), *hooks = has_gpu ? write_hooks(job) : NULL;
+    rts_file lease = {0};
+    const char *path = rts_env(ctx, "PATH"), *hooks = has_gpu ? write_hooks(job, &lease) : NULL;
+    child.held = lease.stream;
     if (python && (job->python || given)) {
         path = before(ctx, rts_path_parent(ctx, python->executable), path);
         if (python->is_virtual)
@@ -172,5 +183,6 @@ void rts_run_command(rts_job *job)
         rts_log(ctx, "no AMD GPU shows here, so the command runs unchanged; --gpu names one");
     job->result->actions.n = 0;
     rts_front_run(job, &child, true);
+    rts_file_close(ctx, &lease);
     job->machine = NULL;
 }

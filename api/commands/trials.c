@@ -3,7 +3,7 @@
 #include "core/model/package.h"
 #include "resolver/decide/conflict.h"
 
-enum { MOST_SURVEYS = 4 }; /* of one trial */
+enum { MOST_SURVEYS = 6 }; /* of one trial */
 
 static bool has_line_for(const rts_needs *lines, const rts_demand *demand)
 {
@@ -106,27 +106,67 @@ static bool add_constraints_of_set(rts_ctx *ctx, const rts_trial *trial, rts_ter
     return clashes;
 }
 
+static void add_pins(rts_ctx *ctx, const rts_survey *survey, bool only_named, rts_strings *pins)
+{
+    for (size_t i = 0; i < survey->releases.n; i++) {
+        const rts_chosen_release *each = &survey->releases.at[i];
+        if (each->wheel->version && !each->is_direct && (each->is_named || !only_named))
+            RTS_PUSH(ctx, *pins, rts_wheel_pin(ctx, each->wheel));
+    }
+}
+
+static rts_terms *terms_for(rts_ctx *ctx, const rts_terms *terms, const rts_destination *destination)
+{
+    rts_terms *next = RTS_NEW(ctx, rts_terms);
+    *next = *terms;
+    RTS_LIST_COPY(ctx, next->constraints, terms->constraints);
+    next->destination = destination;
+    return next;
+}
+
+/* The installer takes a companion that the set lacks for any other hidden package, so it is told what needs one. */
+static bool rule_out_releases(rts_ctx *ctx, const rts_trial *trial, rts_terms *terms)
+{
+    size_t before = terms->constraints.n;
+    for (size_t i = 0; terms->set && i < trial->survey->needs.n; i++) {
+        const rts_demand *each = &trial->survey->needs.at[i];
+        if (each->parent_version && rts_is_in_every_set(ctx, each->requirement->name) &&
+            !rts_plan_member(terms->set, each->requirement->name))
+            rts_strings_add(ctx, &terms->constraints, rts_fmt(ctx, "%s!=%s", each->parent, each->parent_version->text));
+    }
+    return terms->constraints.n > before;
+}
+
 bool rts_job_try(rts_job *job, const rts_question *question, const rts_terms *terms, rts_trial *trial)
 {
     rts_ctx *ctx = job->ctx;
+    const rts_terms *free_terms = terms; /* without the set's own requirements */
     *trial = (rts_trial){.question = *question};
     for (unsigned round = 0; round < MOST_SURVEYS; round++) {
         if (!(trial->survey = rts_job_survey(job, trial->terms = terms)))
             return false;
-        if (trial->survey->status)
-            return true;
-        trial->before_clash = NULL;
+        if (trial->survey->status) {
+            if (!trial->before_clash || !leave_other_stacks_to_installer(job, question, trial))
+                return true;
+            trial->before_clash = NULL;
+            terms = free_terms = terms_for(ctx, free_terms, trial->question.destination);
+            continue;
+        }
         trial->question.needs = needs_with(job, question, trial->survey);
         trial->choice = rts_choose(&trial->question, true);
-        rts_terms *next = RTS_NEW(ctx, rts_terms);
-        *next = *terms;
-        RTS_LIST_COPY(ctx, next->constraints, terms->constraints);
+        rts_terms *next = terms_for(ctx, terms, terms->destination);
         if (!hide_plain_builds(ctx, trial) &&
             (rts_trial_is_solved(trial)
                  ? !add_constraints_of_set(ctx, trial, next)
-                 : trial->choice.outage || !leave_other_stacks_to_installer(job, question, trial)))
+                 : trial->choice.outage ||
+                       !(rule_out_releases(ctx, trial, next) || leave_other_stacks_to_installer(job, question, trial))))
             return !rts_cancelled(ctx);
-        trial->before_clash = next->constraints.n > terms->constraints.n ? trial->survey : NULL;
+        if (next->constraints.n > terms->constraints.n && !trial->before_clash) {
+            trial->before_clash = trial->survey;
+            /* Otherwise the installer would settle the clash with a release of the application from years ago. */
+            if (!terms->set)
+                add_pins(ctx, trial->survey, true, &next->constraints);
+        }
         next->destination = trial->question.destination;
         terms = next;
     }
@@ -157,15 +197,6 @@ static int compare_surveys(const rts_survey *newest, const rts_survey *a, const 
     return order;
 }
 
-static void add_pins(rts_ctx *ctx, const rts_survey *survey, bool only_named, rts_strings *pins)
-{
-    for (size_t i = 0; i < survey->releases.n; i++) {
-        const rts_chosen_release *each = &survey->releases.at[i];
-        if (each->wheel->version && !each->is_direct && (each->is_named || !only_named))
-            RTS_PUSH(ctx, *pins, rts_wheel_pin(ctx, each->wheel));
-    }
-}
-
 /* The needs that no older release can take away. */
 static rts_needs lasting_needs(rts_ctx *ctx, const rts_trial *first, bool with_named)
 {
@@ -180,23 +211,34 @@ static rts_needs lasting_needs(rts_ctx *ctx, const rts_trial *first, bool with_n
     return needs;
 }
 
-static void warn_of_older(rts_ctx *ctx, const rts_trial *first, const rts_trial *taken, const rts_plans *sets)
+static bool is_required_by_set(rts_ctx *ctx, const rts_plan *plan, const char *name)
 {
-    const char *reason = rts_conflict_text(ctx, sets, &first->question.needs);
-    for (size_t i = 0; i < first->survey->releases.n; i++) {
-        const rts_chosen_release *newest = &first->survey->releases.at[i],
+    rts_requirements all = plan ? rts_plan_requirements(ctx, plan) : (rts_requirements){0};
+    while (all.n && !(rts_eq(all.at[all.n - 1]->name, name) && all.at[all.n - 1]->spec.n))
+        all.n--;
+    return all.n;
+}
+
+static void warn_of_older(rts_ctx *ctx, const rts_survey *first, const rts_trial *taken, const char *reason)
+{
+    for (size_t i = 0; i < first->releases.n; i++) {
+        const rts_chosen_release *newest = &first->releases.at[i],
                                  *older = rts_survey_release(taken->survey, newest->wheel->name);
-        if (compare_releases(newest, older, newest) >= 0)
+        if (compare_releases(newest, older, newest) >= 0 ||
+            is_required_by_set(ctx, taken->choice.plan, newest->wheel->name))
             continue;
         const char *name = newest->wheel->name, *version = newest->wheel->version->text;
-        rts_finding_add(ctx, RTS_WARNING,
-                        rts_version_is_pre(older->wheel->version) && !rts_version_is_pre(newest->wheel->version)
-                            ? "pre-release"
-                            : "older-application",
-                        rts_fmt(ctx, "another --channel may have a set for it; \"%s==%s\" with --relax takes it anyway",
-                                name, version),
-                        "%s %s is taken, because no set fits %s%s%s", name, older->wheel->version->text, version,
-                        reason ? "\n" : "", reason ? reason : "");
+        rts_finding_add(
+            ctx, RTS_WARNING,
+            rts_version_is_pre(older->wheel->version) && !rts_version_is_pre(newest->wheel->version)
+                ? "pre-release"
+                : "older-application",
+            newest->is_named
+                ? rts_fmt(ctx, "another --channel may have a set for it; \"%s==%s\" with --relax takes it anyway", name,
+                          version)
+                : NULL,
+            "%s %s is taken, because no set fits %s%s%s", name, older->wheel->version->text, version,
+            reason ? "\n" : "", reason ? reason : "");
         reason = NULL;
     }
 }
@@ -214,6 +256,14 @@ static bool fail_for_outage(rts_ctx *ctx, const char *outage)
                     "could not read %s\nso it is not known whether a set fits the newest release", outage);
 }
 
+static const char *public_versions(rts_ctx *ctx, const rts_plan *set)
+{
+    rts_buf text = {.ctx = ctx};
+    for (size_t i = 0; i < set->members.n; i++)
+        rts_putf(&text, "%s ", rts_version_public(ctx, set->members.at[i]->wheel->version));
+    return rts_buf_text(&text);
+}
+
 /* Tries each set. With `keep_named`, the named applications stay at their newest releases; otherwise an old release
  * without limits would win with the first set. */
 static bool try_sets(rts_job *job, const rts_question *question, const rts_trial *first, const rts_plans *sets,
@@ -221,10 +271,14 @@ static bool try_sets(rts_job *job, const rts_question *question, const rts_trial
 {
     rts_ctx *ctx = job->ctx;
     rts_needs lasting = lasting_needs(ctx, first, keep_named);
+    rts_strings tried = {0};
     for (size_t i = 0; i < sets->n && !(best->survey && !compare_surveys(first->survey, best->survey, first->survey));
          i++) {
-        if (!rts_set_meets(ctx, sets->at[i], &lasting))
+        /* A trial takes any set with that version of the root, and the installer sees only versions. */
+        const char *versions = public_versions(ctx, sets->at[i]);
+        if (rts_strings_has(&tried, versions) || !rts_set_meets(ctx, sets->at[i], &lasting))
             continue;
+        RTS_PUSH(ctx, tried, versions);
         rts_question one = *question;
         rts_terms *terms = RTS_NEW(ctx, rts_terms);
         rts_trial trial;
@@ -241,8 +295,6 @@ static bool try_sets(rts_job *job, const rts_question *question, const rts_trial
         if (floor && floor->wheel->version && !floor->is_direct && !rts_version_is_pre(floor->wheel->version))
             RTS_PUSH(ctx, terms->constraints,
                      rts_fmt(ctx, "%s>=%s", floor->wheel->name, rts_version_public(ctx, floor->wheel->version)));
-        rts_log(ctx, "trying older releases with %s %s", sets->at[i]->root->name,
-                rts_version_public(ctx, one.root_version));
         if (!rts_job_try(job, &one, terms, &trial))
             return false;
         if (is_outage(trial.survey))
@@ -259,6 +311,10 @@ static bool try_sets(rts_job *job, const rts_question *question, const rts_trial
 bool rts_job_try_older(rts_job *job, const rts_question *question, rts_trial *trial)
 {
     rts_ctx *ctx = job->ctx;
+    if (rts_trial_is_solved(trial) && trial->before_clash)
+        warn_of_older(ctx, trial->before_clash, trial, NULL);
+    if (rts_trial_is_solved(trial) || (trial->survey->status ? !trial->before_clash : trial->choice.outage != NULL))
+        return true;
     rts_trial first = *trial, best = {0};
     first.survey = trial->before_clash ? trial->before_clash : trial->survey;
     rts_needs lasting = lasting_needs(ctx, &first, false);
@@ -274,12 +330,14 @@ bool rts_job_try_older(rts_job *job, const rts_question *question, rts_trial *tr
     rts_plans sets = rts_question_sets(question, &outage);
     if (outage && !job->net->offline)
         return fail_for_outage(ctx, outage);
+    if (!job->is_guarded)
+        rts_log(ctx, "no set fits the newest releases; looking for older ones");
     if (!try_sets(job, question, &first, &sets, true, &best) ||
         (!best.survey && !try_sets(job, question, &first, &sets, false, &best)))
         return false;
     if (!best.survey)
         return true;
-    warn_of_older(ctx, &first, &best, &sets);
+    warn_of_older(ctx, first.survey, &best, rts_conflict_text(ctx, &sets, &first.question.needs));
     /* The user's command has no set to resolve against, so it is held to these releases. */
     rts_terms *terms = RTS_NEW(ctx, rts_terms);
     terms->destination = best.terms->destination;

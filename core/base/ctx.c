@@ -20,7 +20,9 @@ rts_finding *rts_finding_new(rts_ctx *ctx, rts_severity severity, const char *co
 
 rts_finding *rts_findings_append(rts_ctx *ctx, rts_findings *list, rts_finding *finding)
 {
-    for (size_t i = 0; i < list->n; i++)
+    /* A repeat does no harm but to the eye, so a long list is not searched to its start. */
+    enum { SEARCHED = 200 };
+    for (size_t i = list->n > SEARCHED ? list->n - SEARCHED : 0; i < list->n; i++)
         if (rts_eq(list->at[i]->code, finding->code) && rts_eq(list->at[i]->message, finding->message))
             return list->at[i];
     RTS_PUSH(ctx, *list, finding);

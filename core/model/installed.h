@@ -27,6 +27,7 @@ typedef struct {
     const char *unfinished_install; /* "torch==VERSION" of an install that was stopped halfway, or NULL */
     bool named;                     /* it is not the one on PATH, so a plain `pip` may be another one's */
     bool uv_index_set;              /* UV_DEFAULT_INDEX is set, and outranks uv's --index-url */
+    bool is_guarded;                /* its guard sets the plan's variables when torch is imported */
     bool is_embedded;               /* a ._pth file fixes its sys.path, as in an application's portable build */
     bool is_virtual, is_conda, externally_managed, has_pip;
 } rts_interpreter;

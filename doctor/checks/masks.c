@@ -75,6 +75,9 @@ void rts_check_igpu(rts_exam *e)
                        igpu->visible_index < card->visible_index;
     if (!only_igpu && (masked ? !still_first : !is_listed_first(igpu, card, fails)))
         return;
+    if (!masked && serves_igpu == RTS_NO && card->index >= 0 && machine->interpreter &&
+        machine->interpreter->is_guarded)
+        return;
     const char *hint = card->index >= 0
                            ? rts_fmt(e->ctx, "run %s before PyTorch starts",
                                      rts_shell_setting(e, rts_mask_variable(machine->python.os, machine->wsl),

@@ -127,7 +127,8 @@ static bool run_to_success(const rts_installer *installer, rts_process *child)
 static bool install_set(rts_installer *installer, const rts_set_run *run)
 {
     rts_ctx *ctx = installer->ctx;
-    rts_strings lines = rts_set_run_lines(installer, run), options = rts_installer_options(installer, SHARED_OPTIONS);
+    rts_strings lines = rts_set_run_lines(installer, run),
+                options = rts_set_run_options(installer, run, SHARED_OPTIONS);
     const char *file = rts_installer_write(installer, "set", &lines),
                *hook = file ? rts_pip_session_folder(installer, run) : NULL;
     if (!hook)

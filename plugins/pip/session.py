@@ -116,6 +116,13 @@ def describe(hider: hook.Hider, resolver: Any, roots: list[Any]) -> dict[str, An
     }
 
 
+def forget_unfinished_builds(preparer: Any) -> None:
+    """Otherwise the next resolution takes one that failed to be still running."""
+    for name in ("build_tracker", "req_tracker"):
+        if hasattr(preparer, name):
+            getattr(preparer, name).cleanup()
+
+
 def resolve_as_told(hider: hook.Hider, terms: Any, resolver: Any, roots: list[Any], more: Any) -> Any:
     while True:
         hider.hide(terms["hidden"])
@@ -125,6 +132,7 @@ def resolve_as_told(hider: hook.Hider, terms: Any, resolver: Any, roots: list[An
         try:
             resolved = hider.resolve(resolver, roots, more, terms["constraints"])
         except Exception as error:
+            forget_unfinished_builds(resolver.factory.preparer)
             is_impossible = type(error).__name__ == "DistributionNotFound"
             details = [getattr(error, part, None) for part in ("message", "context")]
             text = "\n".join(str(each) for each in details if each) or str(error)

@@ -144,7 +144,9 @@ static bool read_needs_from_log(rts_installer *installer, const rts_terms *terms
     rts_strings read = {0};
     for (size_t before = SIZE_MAX; !*is_whole && read.n != before;) {
         rts_process child = dry_run(installer, terms->destination, WITHHELD_OFFLINE, false);
-        RTS_PUSH(ctx, child.environment, "UV_OFFLINE=1");
+        /* uv keeps no copy of a requirements file that it fetched. This run then gets torch's metadata too. */
+        if (!installer->request->application.has_remote)
+            RTS_PUSH(ctx, child.environment, "UV_OFFLINE=1");
         RTS_PUSH(ctx, child.environment, "UV_REQUIRE_HASHES");
         for (size_t i = 0; i < survey->releases.n; i++)
             if (!rts_strings_has(&read, survey->releases.at[i].wheel->name) &&

@@ -217,7 +217,8 @@ static bool install_set(rts_installer *installer, const rts_set_run *set)
     for (size_t i = 0; i < set->hidden.n; i++)
         if (!rts_strings_has(&names, set->hidden.at[i]))
             RTS_PUSH(ctx, hidden, set->hidden.at[i]);
-    rts_process child = own_command(installer, "install --no-require-hashes", SHARED_OPTIONS);
+    rts_process child = own_command(installer, "install --no-require-hashes", "");
+    add_words(ctx, &child, rts_set_run_options(installer, set, SHARED_OPTIONS));
     add_own_options(installer, &child, true);
     for (rts_strings unset =
              rts_split(ctx, "UV_CONSTRAINT UV_OVERRIDE UV_EXCLUDE UV_REQUIRE_HASHES UV_TORCH_BACKEND", " ");

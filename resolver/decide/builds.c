@@ -231,3 +231,20 @@ void rts_plan_keep_sdk(rts_ctx *ctx, rts_plan *plan)
             RTS_PUSH(ctx, plan->members, each);
     }
 }
+
+rts_plan *rts_installed_sdk(rts_ctx *ctx, const rts_machine *machine, const rts_strings *targets)
+{
+    const rts_installed_package *sdk = rts_machine_package(machine, rts_sdk_package(ctx, RTS_SDK_META));
+    if (!sdk || !rts_machine_package(machine, rts_sdk_package(ctx, RTS_SDK_CORE)))
+        return NULL;
+    rts_plan *plan = RTS_NEW(ctx, rts_plan);
+    *plan = (rts_plan){.layout = RTS_LAYOUT_DEVICE,
+                       .backend = RTS_BACKEND_ROCM,
+                       .rocm = sdk->wheel->version,
+                       .python = machine->python,
+                       .targets = *targets,
+                       .root = sdk->wheel,
+                       .installed = true};
+    rts_plan_add(ctx, plan, sdk->wheel);
+    return plan;
+}

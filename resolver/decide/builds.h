@@ -53,4 +53,7 @@ void rts_plan_add_built_settings(rts_ctx *ctx, rts_plan *plan, const rts_machine
 /* Takes all but the SDK out of a plan. */
 void rts_plan_keep_sdk(rts_ctx *ctx, rts_plan *plan);
 
+/* The plan of an environment that has the SDK and no root, or NULL. */
+rts_plan *rts_installed_sdk(rts_ctx *ctx, const rts_machine *machine, const rts_strings *targets);
+
 #endif
