@@ -281,7 +281,8 @@ bool rts_os_can_read_and_write(rts_ctx *ctx, const char *path) { return !_wacces
 
 bool rts_os_is_program(rts_ctx *ctx, const char *path)
 {
-    return rts_glob("*.exe", path) && rts_exists(ctx, path) && !rts_is_folder(ctx, path);
+    return (rts_glob("*.exe", path) || rts_glob("*.bat", path) || rts_glob("*.cmd", path)) && rts_exists(ctx, path) &&
+           !rts_is_folder(ctx, path);
 }
 
 void *rts_os_load_library(rts_ctx *ctx, const char *name)

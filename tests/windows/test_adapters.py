@@ -5,24 +5,9 @@ from dataclasses import replace
 
 import pytest
 from support import stand_ins
-from wine import DRIVE, NO_CLASS, RAPHAEL, RX_7900, Adapter, dos, plug
+from wine import BOTH, DRIVE, NO_CLASS, RAPHAEL, RX_7900, Adapter, dos, plug
 
 FAMILY = "--python 3.12 --layout family"
-BOTH = "10,gfx1036,AMD Radeon(TM) Graphics;3,gfx1100,AMD Radeon RX 7900 XTX;"
-
-
-@pytest.fixture(scope="session")
-def hip_dll(tmp_path_factory):
-    return stand_ins.build("hip", tmp_path_factory.mktemp("hip") / "bin/amdhip64_6.dll")
-
-
-@pytest.fixture
-def driver(hip_dll):
-    """The DLL where AMD's driver puts it."""
-    path = DRIVE / "windows/system32" / hip_dll.name
-    shutil.copy(hip_dll, path)
-    yield
-    path.unlink()
 
 
 def test_the_card_is_chosen_over_the_integrated_gpu_listed_first(shell):

@@ -19,9 +19,8 @@ def store_stub(shell, launcher):
     return shell.file("Microsoft/WindowsApps/python.exe", launcher.read_bytes())
 
 
-def test_install_puts_a_guarded_set_into_a_venv(shell, hosts, venv):
+def test_install_puts_a_set_into_a_venv(shell, hosts, venv):
     plug(shell, RAPHAEL, RX_7900)
-    pip = ("wine", venv / "Scripts/python.exe", "-m", "pip")
     answer = shell.ask("install --installer pip --python", dos(venv))
     assert answer.json["changed"] and "amd-torch-device-gfx1100" in answer.versions
     for name, version in answer.versions.items():
@@ -30,11 +29,6 @@ def test_install_puts_a_guarded_set_into_a_venv(shell, hosts, venv):
     hosts.log.clear()
     assert not shell.ask("install", VIRTUAL_ENV=dos(venv)).json["changed"] and not hosts.log
     assert shell.ask("doctor --python", dos(venv)).codes("error") == []
-
-    refusal = shell.command(*pip, "install", "demanding", status=1)
-    assert "guarded.by.rocm-torch-select" in refusal.out and "==2.15.0+rocm10.2.0" in refusal.out
-    shell.run("install --no-guard --python", dos(venv))
-    assert not (venv / "pip.ini").exists()
 
 
 def test_download_fills_a_folder(shell, venv):

@@ -53,6 +53,8 @@ class Adapter:
 RAPHAEL = Adapter(0x164E, "AMD Radeon(TM) Graphics")
 RX_7900 = Adapter(0x744C, "AMD Radeon RX 7900 XTX")
 STRIX_HALO = Adapter(0x1586, "AMD Radeon(TM) 8060S Graphics")
+# What the stand-in for HIP lists, with the first two plugged in.
+BOTH = "10,gfx1036,AMD Radeon(TM) Graphics;3,gfx1100,AMD Radeon RX 7900 XTX;"
 
 
 def spelled(value):
