@@ -38,9 +38,10 @@ static const dialect uv = {
     "no-editable-package no-install-package color allow-insecure-host directory project config-file "
     "python-preference preview-features tls-ca-store env-file only-group no-group no-extra output-file marker optional "
     "bounds rev tag branch package script with "
-    "with-requirements with-editable with-executables-from from",
+    "with-requirements with-editable with-executables-from from format annotation-style custom-compile-command "
+    "no-emit-package only-install-package preview-feature",
     "r=requirement c=constraint b=build-constraint e=editable i=index-url f=find-links t=target C=config-settings "
-    "U=upgrade P=upgrade-package p=python m=marker w=with n=no-cache q=quiet v=verbose h=help V=version",
+    "U=upgrade P=upgrade-package p=python m=marker o=output-file w=with n=no-cache q=quiet v=verbose h=help V=version",
     "requirements=requirement constraints=constraint build-constraints=build-constraint override=overrides "
     "exclude=excludes config-setting=config-settings force-reinstall=reinstall",
     NULL,
@@ -75,16 +76,20 @@ typedef struct {
     const rts_strings *words;
     size_t next;
     rts_arguments found;
+    const char *flags; /* options that take a value in `uv pip`, and none in this command */
 } parser;
+
+static bool takes_value(const parser *p, const char *name)
+{
+    return rts_word_in_list(rts_s(name), p->dialect->with_value) && !rts_word_in_list(rts_s(name), p->flags);
+}
 
 /* `attached` is the value that stands in the option's own word, or NULL. */
 static void add_option(parser *p, const char *name, const char *word, const char *attached)
 {
     rts_argument option = {name, attached, {0}};
     RTS_PUSH(p->ctx, option.typed, word);
-    /* In `uv add` and `uv tool install`, --no-binary and --editable are flags; another option may follow them. */
-    if (!attached && rts_word_in_list(rts_s(name), p->dialect->with_value) && p->next < p->words->n &&
-        !rts_starts(p->words->at[p->next], "--")) {
+    if (!attached && takes_value(p, name) && p->next < p->words->n && !rts_starts(p->words->at[p->next], "--")) {
         option.value = p->words->at[p->next++];
         RTS_PUSH(p->ctx, option.typed, option.value);
     }
@@ -96,7 +101,7 @@ static void add_letters(parser *p, const char *word)
 {
     for (const char *c = word + 1; *c; c++) {
         const char *name = look_up(p->ctx, p->dialect->letters, (rts_str){c, 1});
-        if (!name || (c[1] && rts_word_in_list(rts_s(name), p->dialect->with_value))) {
+        if (!name || (c[1] && takes_value(p, name))) {
             add_option(p, name ? name : "", rts_fmt(p->ctx, "-%s", c), name ? c + 1 + (c[1] == '=') : NULL);
             return;
         }
@@ -104,10 +109,10 @@ static void add_letters(parser *p, const char *word)
     }
 }
 
-rts_arguments rts_arguments_parse(rts_ctx *ctx, const rts_strings *words, bool for_uv)
+static rts_arguments parse(rts_ctx *ctx, const rts_strings *words, const dialect *d, bool is_uv_command)
 {
-    parser p = {ctx, for_uv ? &uv : &pip, words, 0, {0}};
-    bool options_ended = false;
+    parser p = {ctx, d, words, 0, {0}, ""};
+    bool options_ended = false, runs = false;
     while (p.next < words->n) {
         const char *word = words->at[p.next++], *equals = strchr(word, '=');
         rts_str rest = rts_s(word);
@@ -115,6 +120,14 @@ rts_arguments rts_arguments_parse(rts_ctx *ctx, const rts_strings *words, bool f
             rts_argument plain = {NULL, word, {0}};
             RTS_PUSH(ctx, plain.typed, word);
             RTS_PUSH(ctx, p.found, plain);
+            /* After `uv run`, the first word is the user's program, and the rest are its own. */
+            options_ended |= runs;
+            if (!is_uv_command || options_ended)
+                continue;
+            runs = rts_subcommand_end(&p.found, "run") || rts_subcommand_end(&p.found, "tool run");
+            p.flags = runs                                  ? "no-binary marker script"
+                      : rts_subcommand_end(&p.found, "pip") ? ""
+                                                            : "no-binary editable";
         } else if (!rts_str_eat(&rest, "--")) {
             add_letters(&p, word);
         } else if (rest.n) {
@@ -126,6 +139,13 @@ rts_arguments rts_arguments_parse(rts_ctx *ctx, const rts_strings *words, bool f
     }
     return p.found;
 }
+
+rts_arguments rts_arguments_parse(rts_ctx *ctx, const rts_strings *words, bool for_uv)
+{
+    return parse(ctx, words, for_uv ? &uv : &pip, false);
+}
+
+rts_arguments rts_uv_command_parse(rts_ctx *ctx, const rts_strings *words) { return parse(ctx, words, &uv, true); }
 
 bool rts_argument_is(const rts_argument *argument, const char *names)
 {
@@ -151,6 +171,26 @@ void rts_arguments_put_except(rts_ctx *ctx, rts_strings *words, const rts_argume
     for (size_t i = 0; i < arguments->n; i++)
         if (!rts_argument_is(&arguments->at[i], names))
             rts_argument_put(ctx, words, &arguments->at[i]);
+}
+
+rts_arguments rts_options_among(rts_ctx *ctx, const rts_arguments *arguments, const char *names, bool are_named)
+{
+    rts_arguments options = {0};
+    for (size_t i = 0; i < arguments->n; i++)
+        if (arguments->at[i].name && !rts_eq(arguments->at[i].typed.at[0], "--") &&
+            rts_argument_is(&arguments->at[i], names) == are_named)
+            RTS_PUSH(ctx, options, arguments->at[i]);
+    return options;
+}
+
+void rts_arguments_add(rts_ctx *ctx, rts_arguments *arguments, const char *name, const char *value)
+{
+    rts_argument added = {name, value, {0}};
+    RTS_PUSH(ctx, added.typed,
+             !name   ? value
+             : value ? rts_fmt(ctx, "--%s=%s", name, value)
+                     : rts_fmt(ctx, "--%s", name));
+    RTS_PUSH(ctx, *arguments, added);
 }
 
 size_t rts_subcommand_end(const rts_arguments *arguments, const char *subcommand)

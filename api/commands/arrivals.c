@@ -1,6 +1,7 @@
 /* Notices another vendor's torch after a command that we passed on as it was typed. */
 #include "api/commands/backend.h"
 #include "api/commands/front.h"
+#include "core/base/limits.h"
 #include "core/model/package.h"
 #include "plugins/uv/uv.h"
 
@@ -55,11 +56,8 @@ rts_strings rts_roots_nearby(rts_job *job)
         add_roots_in(ctx, named[i], &roots);
     if (request->kind != &rts_uv)
         return roots;
-    const rts_argument *project = rts_arguments_find(&request->arguments, "project");
-    const char *working = rts_uv_working_folder(ctx, &request->arguments),
-               *start = project ? project->value : rts_env(ctx, "UV_PROJECT");
-    const char *folder = rts_os_absolute(ctx, working ? working : ".");
-    folder = !start ? folder : rts_path_is_absolute(start) ? start : rts_path(ctx, folder, start);
+    const char *project = rts_uv_project_folder(ctx, &request->arguments),
+               *folder = project ? project : rts_uv_path(ctx, &request->arguments, ".");
     for (const char *last = ""; !rts_eq(folder, last); last = folder, folder = rts_path_parent(ctx, folder))
         add_roots_in(ctx, rts_path(ctx, folder, ".venv"), &roots);
     if (rts_subcommand_end(&request->arguments, "tool"))
@@ -89,4 +87,18 @@ void rts_warn_of_arrivals(rts_job *job, const rts_strings *before)
             "the command has installed %s %s into %s, and that build does not run on an AMD GPU", rts_default_root(ctx),
             version->text, site);
     }
+}
+
+void rts_warn_of_project(rts_job *job, const rts_plan *plan)
+{
+    rts_ctx *ctx = job->ctx;
+    const char *prefix = job->machine->interpreter->prefix;
+    rts_str lock;
+    if (rts_eq(rts_path_name(ctx, prefix), ".venv") &&
+        !rts_read_file(ctx, rts_path(ctx, rts_path_parent(ctx, prefix), "uv.lock"), RTS_MAX_LOCK, &lock) &&
+        !rts_str_has(lock, rts_fmt(ctx, "\"%s\"", plan->root->version->text)))
+        rts_finding_add(ctx, RTS_WARNING, "unguarded",
+                        "use `rocm-torch-select uv run` and `rocm-torch-select uv sync`, which keep a set",
+                        "this is a uv project, whose lock has no %s, so plain `uv run` and `uv sync` undo this",
+                        rts_wheel_pin(ctx, plan->root));
 }

@@ -30,6 +30,9 @@ typedef struct {
     const char *python;       /* the target, where that is not simply the one of --python */
     const char *made_venv;    /* the folder of --venv, if this command made it */
     bool keeps_venv_folder;   /* it was there before, and empty */
+    const rts_wheel *earlier_root; /* the build that a project has, which is kept if it fits; or NULL */
+    rts_strings strays;            /* installed packages that an exact sync removes, unless the set needs them */
+    rts_facts earlier_files;       /* a project's files that this command has changed, with their earlier texts */
     rts_machine *machine;
     rts_backend backend; /* the one that is being tried */
     bool has_gpus;       /* the machine's have been looked for */
@@ -109,6 +112,8 @@ rts_question *rts_job_question(rts_job *job, bool for_environment);
 rts_plan *rts_job_select(rts_job *job, const rts_query *query);
 /* Reports what goes with a plan on this machine. */
 void rts_job_report_plan(rts_job *job, rts_plan *plan);
+/* For `doctor --fix`: takes back an install that was killed, if there is one and the user agrees. True if it did. */
+bool rts_job_take_back(rts_job *job);
 /* Ends the installer, unlocks the environment and closes the network. Every command ends with this. */
 void rts_job_close(rts_job *job);
 

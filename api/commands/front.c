@@ -138,7 +138,7 @@ static bool find_program(rts_job *job, const char *name)
     return true;
 }
 
-static bool read_application(rts_job *job, size_t subcommand_end)
+bool rts_front_read_application(rts_job *job, size_t subcommand_end)
 {
     rts_install_request *request = job->request;
     bool for_uv = request->kind == &rts_uv;
@@ -161,8 +161,7 @@ static bool adopt_target(rts_job *job)
     return rts_job_python(job, RTS_PYTHON_REAL);
 }
 
-/* Under the guard, the options are those that chose the set. False if the target has no guard, or after failing. */
-static bool adopt_guard(rts_job *job)
+bool rts_front_adopt_guard(rts_job *job)
 {
     rts_ctx *ctx = job->ctx;
     if (!job->is_hooked)
@@ -182,8 +181,8 @@ static bool adopt_guard(rts_job *job)
 static bool prepare_install(rts_job *job, size_t subcommand_end)
 {
     bool is_uv = job->request->kind == &rts_uv;
-    if ((is_uv && !(rts_job_open_installer(job) && adopt_target(job))) || !adopt_guard(job) ||
-        !rts_front_has_gpu(job) || !read_application(job, subcommand_end) || !rts_job_open_installer(job))
+    if ((is_uv && !(rts_job_open_installer(job) && adopt_target(job))) || !rts_front_adopt_guard(job) ||
+        !rts_front_has_gpu(job) || !rts_front_read_application(job, subcommand_end) || !rts_job_open_installer(job))
         return false;
     return (is_uv ? rts_job_python(job, RTS_PYTHON_REAL) : adopt_target(job)) &&
            (!job->machine->unsupported || job->ctx->options.gpus.n);
@@ -196,7 +195,8 @@ static void run_in_front(rts_job *job, const rts_installer_kind *kind, const cha
     request->kind = kind;
     request->in_front = true;
     request->only_surveys = ctx->options.dry_run;
-    request->arguments = rts_arguments_parse(ctx, &job->arguments, kind == &rts_uv);
+    request->arguments =
+        kind == &rts_uv ? rts_uv_command_parse(ctx, &job->arguments) : rts_arguments_parse(ctx, &job->arguments, false);
     request->is_module = python;
     if (python)
         request->program = *python;
@@ -209,16 +209,18 @@ static void run_in_front(rts_job *job, const rts_installer_kind *kind, const cha
         rts_argument_put(ctx, &request->subcommand, &request->arguments.at[i]);
     bool is_passing_through = rts_programs_tried(ctx, &job->arguments).n;
     if (ctx->options.venv && !is_passing_through && end && rts_front_has_gpu(job))
-        read_application(job, end);
+        rts_front_read_application(job, end);
     if (ctx->status || (!is_passing_through && !rts_job_prepare_venv(job)) || !find_program(job, name))
         return;
-    /* Under the guard a refusal ends as the installer's own would. */
     if (end && !is_passing_through && prepare_install(job, end))
-        ctx->status =
-            rts_job_install(job) || !job->is_hooked || ctx->status != RTS_EXIT_NO_SET ? ctx->status : RTS_EXIT_FAULT;
-    else if (!ctx->status)
+        rts_job_install(job);
+    else if (!ctx->status && (end || is_passing_through || kind != &rts_uv || !rts_front_serve_uv(job)))
         pass_on(job, !is_passing_through && !job->is_hooked &&
-                         (end || (kind == &rts_uv && !rts_subcommand_end(&request->arguments, "run"))));
+                         (end || (kind == &rts_uv && !rts_subcommand_end(&request->arguments, "run") &&
+                                  !rts_subcommand_end(&request->arguments, "tool run"))));
+    /* Under the guard a refusal ends as the installer's own would. */
+    if (job->is_hooked && ctx->status == RTS_EXIT_NO_SET && ctx->findings.n)
+        ctx->status = RTS_EXIT_FAULT;
     if (rts_installer_setting_is_on(&job->installer, "quiet")) {
         size_t kept = 0;
         for (size_t i = 0; i < ctx->findings.n; i++)

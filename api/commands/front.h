@@ -4,6 +4,8 @@
 
 #include "api/commands/pipeline.h"
 
+#define RTS_MAX_LOCK ((size_t)RTS_MAX_INPUT * 16) /* bytes of a uv.lock */
+
 /* Looks for the GPUs. False if there is none to serve, which is no failure unless the status says so: the command
  * then runs as typed. */
 bool rts_front_has_gpu(rts_job *job);
@@ -11,11 +13,21 @@ bool rts_front_has_gpu(rts_job *job);
  * have nothing left to do, and may become that program. */
 void rts_front_run(rts_job *job, rts_process *child, bool is_last);
 
+/* Under the guard, the options are those that chose the set. False if the target has no guard, or after failing. */
+bool rts_front_adopt_guard(rts_job *job);
+/* Reads what the request's arguments ask for, from `subcommand_end` on. */
+bool rts_front_read_application(rts_job *job, size_t subcommand_end);
+
+/* uv_commands.c: serves uv's commands other than `pip install`. False if the command is to run as typed. */
+bool rts_front_serve_uv(rts_job *job);
+
 /* arrivals.c: we cannot know every command and option of every installer, so we look at what one has left. */
 
 /* The installed roots of the environments that the job's command could install into, as paths. */
 rts_strings rts_roots_nearby(rts_job *job);
 /* Warns of each root that is new since then, and is another vendor's build. */
 void rts_warn_of_arrivals(rts_job *job, const rts_strings *before);
+/* Warns if the environment is that of a uv project whose lock has another build than the plan. */
+void rts_warn_of_project(rts_job *job, const rts_plan *plan);
 
 #endif

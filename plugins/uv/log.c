@@ -126,8 +126,11 @@ static void read_demand(reader *r, rts_str line)
     }
     line = rts_str_trim(line);
     rts_str again = line, package = take_package(&line);
-    demand.requirement =
-        rts_requirement_parse(ctx, rts_s(rts_fmt(ctx, "%.*s%s", RTS_SHOW(package), specifier_of(ctx, line))));
+    rts_str marker = rts_str_strip((rts_str){package.at + package.n, again.n - package.n - line.n}, "{}");
+    const char *text = rts_fmt(ctx, "%.*s%s", RTS_SHOW(package), specifier_of(ctx, line));
+    if (marker.n)
+        demand.requirement = rts_requirement_parse(ctx, rts_s(rts_fmt(ctx, "%s ; %.*s", text, RTS_SHOW(marker))));
+    demand.requirement = demand.requirement ? demand.requirement : rts_requirement_parse(ctx, rts_s(text));
     if (!demand.requirement)
         return;
     RTS_PUSH(ctx, r->log.survey.needs, demand);

@@ -15,11 +15,17 @@ bool rts_is_uv_shim(rts_ctx *ctx, const char *path);
 int rts_write_uv_shim(rts_ctx *ctx, const char *path, const char *program, const char *relative);
 /* The folder that uv works in for these arguments, or NULL for ours. */
 const char *rts_uv_working_folder(rts_ctx *ctx, const rts_arguments *arguments);
+/* The absolute form of a path among them. */
+const char *rts_uv_path(rts_ctx *ctx, const rts_arguments *arguments, const char *path);
+/* The folder of the nearest pyproject.toml that they lead to, or NULL. */
+const char *rts_uv_project_folder(rts_ctx *ctx, const rts_arguments *arguments);
+/* The file of that name in an absolute `folder`, or in the nearest one above it; or NULL. */
+const char *rts_find_above(rts_ctx *ctx, const char *folder, const char *name);
+/* uv with no words yet. */
+rts_process rts_uv_process(const rts_installer *installer);
 
 /* Private to this folder. */
 
-/* uv with no words yet. */
-rts_process rts_uv_process(const rts_installer *installer);
 /* The names that uv must be told to hide, less `except`: it takes no globs. */
 rts_strings rts_uv_hidden_names(rts_installer *installer, const rts_destination *destination,
                                 const rts_strings *except);

@@ -145,19 +145,22 @@ def test_a_substituted_package_goes_and_leaves_its_substitute_whole(shell, hosts
 def test_without_a_sync_no_package_is_touched_and_the_guard_is_lifted(shell, project, flag):
     venv = make_bare_venv(shell.folder / ".venv", shell)
     shell.run("--python .venv install painter")
-    assert "Run `uv sync`" in shell.run(f"--channel pytorch uv add painter {flag}").out
-    assert venv.installed() == TORCH_15 and not (venv.prefix / "pip.conf").exists()
+    assert "Run `uv sync`" in shell.run(f"--channel pytorch uv add painter {flag}").err
+    assert venv.installed() == TORCH_15 and not list(venv.site.glob("*.pth"))
     shell.command("uv", "sync")
     assert venv.installed() == UPSTREAM and (venv.site / "triton/__init__.py").exists()
 
 
-def test_pips_guard_moves_with_the_set(shell, project):
+def test_the_guard_moves_with_the_set(shell, hosts, project):
     venv = make_bare_venv(shell.folder / ".venv", shell)
     shell.run("--python .venv install painter")
     shell.run("uv add sketch")
-    pins = (venv.prefix / "rocm-torch-select-constraints.txt").read_text().splitlines()
-    assert dict(line.split("==") for line in pins if "==" in line) == SKETCH_SET
-    assert not (shell.folder / "uv.toml").exists()
+    offer(hosts, NEW)
+    assert (
+        "application-conflict"
+        in shell.command(venv.prefix / "bin/uv", "pip", "install", "new", status=1, UV_PYTHON=str(venv.prefix)).err
+    )
+    assert venv.installed() == SKETCH_SET
 
 
 @pytest.mark.parametrize(
@@ -182,11 +185,11 @@ def test_another_list_brings_no_set_by_itself(shell, project):
     assert "rocm" not in project.read_text()
 
 
-def test_another_list_gets_the_companion_that_it_needs(shell, project):
+def test_the_set_has_the_companion_that_another_list_needs(shell, project):
     project.write_text(PROJECT.format("") + '[dependency-groups]\ndev = ["sketch"]\n')
     shell.run("uv add painter")
     shell.command("uv", "sync")
-    assert environment(shell).installed() == SKETCH_SET and names(project) == {"painter", *TORCH_14}
+    assert environment(shell).installed() == SKETCH_SET and names(project) == {"painter", *SKETCH_SET}
 
 
 def test_a_set_in_an_extra_stays_there_while_it_fits(shell, project):
@@ -241,13 +244,14 @@ def test_jaxs_cuda_extra_brings_nothing(shell, hosts, project, words, folder):
 
 
 def test_our_override_moves_with_the_set_and_goes_with_its_cause(shell, hosts, project):
-    offer(hosts, File("strict", "1.0", requires=["torch==2.7.0"]), File("stricter", "1.0", requires=["torch<2.8"]), OLD)
+    strict = [File("strict", "1.0", requires=["torch==2.7.0"]), File("stricter", "1.0", requires=["torch<2.8"])]
+    offer(hosts, *strict, File("torch", "2.7.0"))
     theirs = "numpy==2.4.0"
     project.write_text(PROJECT.format("") + f'[tool.uv]\noverride-dependencies = ["{theirs}"]\n')
     shell.run("--relax --torch 2.15 uv add strict --no-sync")
     assert "strict 1.0 requires" in shell.run("--torch 2.14 uv add plain").err
     assert environment(shell).installed() == TORCH_14 and "rocm10.2" not in project.read_text()
-    assert len(overrides(project)) == 2
+    assert len(overrides(project)) == 3
     assert "stricter 1.0 requires" in shell.run("uv add stricter", status=4).err
     shell.command("uv", "remove", "strict", "--frozen")
     shell.run("--upgrade uv add painter")
