@@ -2,6 +2,7 @@
 #include "environment/build_tools.h"
 #include "core/os/os.h"
 #include "core/os/process.h"
+#include "resolver/net/cache.h"
 
 static const char *first_line(rts_ctx *ctx, const char *output)
 {
@@ -92,6 +93,19 @@ static bool save_sdk(rts_environment *environment, rts_transaction *transaction)
     return true;
 }
 
+/* hipcc hands its paths to a shell unquoted, so it gets a link from our cache. */
+static const char *without_spaces(rts_ctx *ctx, const char *folder)
+{
+    const char *cache = strchr(folder, ' ') && rts_is_folder(ctx, folder) ? rts_cache_folder(ctx) : NULL;
+    if (!cache || rts_make_folders(ctx, cache, true))
+        return folder;
+    const char *link =
+        rts_path(ctx, cache,
+                 rts_fmt(ctx, "%s-%llx", rts_path_name(ctx, folder), (unsigned long long)rts_str_hash(rts_s(folder))));
+    rts_os_make_link(ctx, folder, link);
+    return rts_eq(rts_os_read_link(ctx, link), folder) ? link : folder;
+}
+
 bool rts_unpack_sdk(rts_environment *environment, rts_transaction *transaction, const char **folder)
 {
     rts_ctx *ctx = environment->ctx;
@@ -104,7 +118,7 @@ bool rts_unpack_sdk(rts_environment *environment, rts_transaction *transaction, 
     int error = rts_run(ctx, &child);
     const char *said = error ? rts_os_error(ctx, error)
                              : rts_dup(ctx, rts_str_trim(rts_str_last(rts_str_trim(rts_s(child.output)), "\n")));
-    *folder = RTS_ON_WINDOWS ? rts_replace(ctx, said, "\\", "/") : said;
+    *folder = RTS_ON_WINDOWS ? rts_replace(ctx, said, "\\", "/") : without_spaces(ctx, said);
     return !rts_cancelled(ctx) &&
            ((!error && rts_succeeded(&child) && rts_is_folder(ctx, said)) ||
             rts_fail(ctx, RTS_EXIT_INSTALL, "installer-failed", "it needs about 3 GB of free space",

@@ -237,9 +237,11 @@ void rts_building_explain(rts_building *b)
             cache ? rts_path(ctx, cache, rts_fmt(ctx, "build-%s.log", source->name ? source->name : source->key))
                   : NULL;
         bool is_kept = kept && !rts_make_folders(ctx, cache, true) && !rts_write_file(ctx, kept, log);
-        if (error)
-            rts_finding_add(ctx, RTS_ERROR, "source-build-failed",
-                            is_kept ? rts_fmt(ctx, "the whole log is %s", kept) : NULL,
-                            "%s could not be built; the first error was:\n%s", rts_source_title(ctx, source), error);
+        if (!error)
+            continue;
+        rts_finding *finding = rts_finding_add(
+            ctx, RTS_ERROR, "source-build-failed", is_kept ? rts_fmt(ctx, "the whole log is %s", kept) : NULL,
+            "%s could not be built; this is its first error", rts_source_title(ctx, source));
+        RTS_PUSH(ctx, finding->evidence, rts_text_safe(ctx, error));
     }
 }

@@ -26,6 +26,18 @@ bool rts_uv_hook_builds(rts_installer *installer, rts_process *child)
     return rts_uv_add_file(installer, child, "build-constraint", &lines);
 }
 
+bool rts_uv_look_again(rts_installer *installer, const rts_process *failed)
+{
+    rts_ctx *ctx = installer->ctx;
+    if (!installer->build_hook || !strstr(failed->output, rts_fmt(ctx, "%s<0", rts_default_root(ctx))))
+        return true;
+    rts_process child = *failed;
+    RTS_LIST_COPY(ctx, child.environment, failed->environment);
+    RTS_PUSH(ctx, child.environment, "UV_NO_BUILD_ISOLATION=1");
+    RTS_PUSH(ctx, child.environment, RTS_ONLY_LOOK);
+    return rts_installer_start(installer, &child) && rts_installer_finish(installer, &child);
+}
+
 static bool look_at(rts_installer *installer, const rts_destination *destination, const char *line)
 {
     rts_ctx *ctx = installer->ctx;
@@ -39,13 +51,8 @@ static bool look_at(rts_installer *installer, const rts_destination *destination
 bool rts_uv_look_at_sources(rts_installer *installer, const rts_destination *destination, const rts_survey *survey)
 {
     rts_ctx *ctx = installer->ctx;
-    rts_str rest = rts_s(survey->message);
     if (!installer->python || !installer->build_hook)
         return true;
-    /* "Failed to build `name==1.0`", or "to download and build `name @ URL`", for want of that stub. */
-    if (survey->status && strstr(survey->message, rts_fmt(ctx, "%s<0", rts_default_root(ctx))) &&
-        rts_str_seek(&rest, " build `"))
-        return look_at(installer, destination, rts_dup(ctx, rts_str_cut(&rest, '`')));
     for (size_t i = 0; i < survey->releases.n; i++) {
         const rts_chosen_release *each = &survey->releases.at[i];
         const char *line = !each->is_source || each->is_installed ? NULL

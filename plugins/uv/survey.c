@@ -109,7 +109,7 @@ static bool find_releases(rts_installer *installer, const rts_terms *terms, rts_
             RTS_PUSH(ctx, child.environment, rts_fmt(ctx, "UV_NO_SOURCES_PACKAGE=%s", rts_join(ctx, &stubs, " ")));
         if (!rts_uv_hide(installer, &child, &hidden) ||
             !rts_uv_add_file(installer, &child, "constraint", &constraints) ||
-            !finish(installer, terms, withheld, &child, log))
+            !finish(installer, terms, withheld, &child, log) || (child.status && !rts_uv_look_again(installer, &child)))
             return false;
         if (!learn_hidden_names(installer, terms, log, &known))
             return true;

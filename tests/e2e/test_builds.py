@@ -61,7 +61,8 @@ def test_a_dependency_is_built_once_with_the_sets_torch_and_sdk(shop):
     (seen,) = shop.builds
     sdk = shop.venv.site / "_rocm_sdk_devel"
     assert (seen["torch"], seen["PYTORCH_ROCM_ARCH"], seen["MAX_JOBS"]) == (TORCH_2_15, "gfx1201;gfx90a", "3")
-    assert Path(seen["ROCM_HOME"]) == Path(seen["ROCM_PATH"]) == sdk and seen["PATH"].startswith(f"{sdk}/bin:")
+    assert Path(seen["ROCM_HOME"]).resolve() == sdk and " " not in seen["ROCM_HOME"]  # hipcc breaks on a space
+    assert seen["ROCM_PATH"] == seen["ROCM_HOME"] and seen["PATH"].startswith(f"{seen['ROCM_HOME']}/bin:")
     assert {"fast", "fused"} <= set(everything(shop.venv)) and "tool" not in everything(shop.venv)
     assert done.codes("warning") == ["no-gpu-code"]  # this one compiled nothing after all
 
@@ -86,7 +87,7 @@ def test_torch_may_be_imported_in_a_roundabout_way(shop, is_static):
 @both_slow
 @pytest.mark.parametrize("form", ["folder", "editable", "git"])
 def test_a_checkout_is_built_and_built_again_when_the_set_moves(shop, form):
-    folder = shop.source(requires=[]).save(shop.shell.folder / "checkout")
+    folder = shop.source(requires=[], tools=("torch",)).save(shop.shell.folder / "checkout")
     for words in ("init -q", "add .", "-c user.name=a -c user.email=a@b commit -qm a") if form == "git" else ():
         shop.shell.command("git", *words.split(), cwd=folder)
     shop.install(
@@ -131,7 +132,7 @@ def test_a_failure_shows_the_first_error_keeps_the_log_and_changes_nothing(shop)
     (failure,) = [
         each for each in shop.install("fused", status=6).json["findings"] if each["code"] == "source-build-failed"
     ]
-    assert failure["message"].endswith("a.cu:7: error: first")
+    assert failure["evidence"] == ["a.cu:7: error: first"]
     assert "second" in Path(failure["hint"].split("\n")[0].removeprefix("the whole log is ")).read_text()
     assert shop.files() == before
 
