@@ -1,6 +1,6 @@
 /* Tells the user what a change will do, what it has done, and what is left for them. */
+#include "api/commands/front.h"
 #include "api/commands/installed_code.h"
-#include "api/commands/pipeline.h"
 #include "core/base/text.h"
 #include "core/model/package.h"
 #include "environment/guard.h"
@@ -213,12 +213,14 @@ void rts_job_account(rts_job *job, const rts_decision *decision, const rts_outco
     if (!plan)
         return;
     warn_of_other_packages(job, plan);
+    if (!job->in_front)
+        rts_warn_of_project(job, plan);
     if (plan->installed && !job->in_front)
         say(job, rts_fmt(ctx, "%s %s is installed in %s, and its set is complete.", plan->root->name,
                          plan->root->version->text, python->prefix));
     if (is_newly_guarded && !ctx->options.no_guard && !job->is_hooked) {
         say(job, "Guarded: later pip and uv commands in this environment keep the set.");
-        if (!(job->in_front && job->request->kind == &rts_uv) && rts_find_uv(ctx, python))
+        if (!(job->in_front && rts_eq(job->request->kind->name, rts_uv.name)) && rts_find_uv(ctx, python))
             say(job, rts_fmt(ctx, "For uv outside the active environment too, %s", rts_uv_alias_hint()));
     }
     if (job->result->command != RTS_INSTALL || (plan->installed && job->in_front))

@@ -1,6 +1,7 @@
 /* Carries out a decision, whole or not at all. */
 #include "api/commands/installed_code.h"
 #include "api/commands/pipeline.h"
+#include "api/commands/uv_commands.h"
 #include "core/base/url.h"
 #include "core/model/package.h"
 #include "environment/guard.h"
@@ -277,6 +278,7 @@ static bool apply(rts_job *job, rts_decision *decision, rts_members members, rts
     return (!decision->survey || run_users_command(job, decision)) && rts_members_check(&members) &&
            rts_building_finish(building, decision->survey, changes_set) &&
            remove_unwanted(job, decision, &before, building->transaction) &&
+           rts_job_finish_sync(job, decision, building->transaction) &&
            update_guard(job, decision, building->transaction) &&
            (!ctx->options.run || job->result->command != RTS_INSTALL || try_on_gpu(job)) && !rts_cancelled(ctx);
 }

@@ -61,6 +61,8 @@ static void conclude(rts_job *job, const rts_diagnosis *diagnosis)
 static void diagnose_one(rts_job *job)
 {
     rts_diagnosis diagnosis = examine(job);
+    if (job->ctx->options.fix && rts_job_take_back(job))
+        diagnosis = examine(job);
     if (diagnosis.cure && (job->machine->origin || job->machine->interpreter)) {
         rts_repair repair = rts_job_find_repair(job, &diagnosis);
         for (size_t i = 0; i < repair.warnings.n; i++)

@@ -92,7 +92,7 @@ rts_question *rts_job_question(rts_job *job, bool for_environment)
                                destination,
                                for_environment ? job->machine : NULL,
                                rts_application_demands(ctx, &job->request->application, &query->python),
-                               .earlier_root = guard.root,
+                               .earlier_root = guard.root ? guard.root : job->earlier_root,
                                .keeps_companions = names_application(job)};
     for (size_t i = 0; i < question->needs.n; i++)
         if (question->needs.at[i].kind == RTS_WANTED)

@@ -110,11 +110,12 @@ static void put_plan(rts_buf *out, const rts_result *result)
         if (second)
             rts_putf(out, "%s\n", second);
     }
-    /* Whoever installs through us gets a guard, which sets these. */
+    /* Whoever installs through us gets a guard, which sets these, but too late for the system's loader. */
+    const char *setter = rts_facts_get(&plan->env, "LD_LIBRARY_PATH") ? " (`rocm-torch-select run` does this)"
+                                                                      : " (a guarded environment does this by itself)";
     bool by_guard = result->command == RTS_INSTALL || result->install_command;
     put_settings(out, plan, &plan->env,
-                 rts_fmt(ctx, "\n%s%s:\n", rts_settings_heading(ctx, plan),
-                         by_guard ? " (a guarded environment does this by itself)" : ""));
+                 rts_fmt(ctx, "\n%s%s:\n", rts_settings_heading(ctx, plan), by_guard ? setter : ""));
 }
 
 /* The packages that were asked for, in the order in which the sets hold them. */

@@ -24,7 +24,7 @@ def set_variables(variables: list[list[str]], terms: Any) -> None:
         import subprocess
 
         printed = subprocess.check_output(f'cmd /u /s /c ""{terms["vcvars"]}" >nul && set"').decode("utf-16le")
-        os.environ.update(line.split("=", 1) for line in printed.splitlines() if line.find("=") > 0)
+        os.environ.update(line.partition("=")[::2] for line in printed.splitlines() if line.find("=") > 0)
     for how, name, value in variables:
         theirs = os.environ.get(name)
         if how == "set" or not theirs:
