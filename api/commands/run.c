@@ -108,6 +108,7 @@ static const char *find_command(rts_ctx *ctx, const char *name, const char *path
     }
     rts_fail(ctx, RTS_EXIT_USAGE, "bad-input",
              !rts_exists(ctx, name) ? "check its spelling"
+             : RTS_ON_WINDOWS       ? "put the program that reads it before it, such as `powershell -File` or `python`"
              : strchr(name, '/')    ? "make it executable, or put `sh` before it"
                                     : rts_fmt(ctx, "write ./%s", name),
              "there is no program %s", name);

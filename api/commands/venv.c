@@ -2,7 +2,9 @@
 #include "environment/venv.h"
 #include "api/commands/pipeline.h"
 #include "core/base/text.h"
+#include "plugins/pip/pip_config.h"
 #include "plugins/pip/pyproject_file.h"
+#include "plugins/uv/uv.h"
 
 static void add_project_limit(rts_ctx *ctx, const char *path, rts_strings *limits)
 {
@@ -80,6 +82,23 @@ static const char *name_of(rts_ctx *ctx, const rts_base_python *base)
     return base->program ? base->program : rts_python_name(ctx, &base->version);
 }
 
+/* pip takes a minute over a large application, for each Python. uv gives the same answer if it has the same indexes. */
+static bool may_ask_uv(const rts_job *job)
+{
+    rts_ctx *ctx = job->ctx;
+    rts_pip_config pip = rts_pip_config_read(ctx, NULL);
+    for (size_t i = 0; i < pip.n; i++)
+        if (rts_word_in_list(
+                rts_s(pip.at[i].name),
+                "index-url extra-index-url find-links no-index constraint proxy cert client-cert trusted-host"))
+            return false;
+    for (size_t i = 0; i < job->request->arguments.n; i++)
+        if (job->request->arguments.at[i].name &&
+            !rts_argument_is(&job->request->arguments.at[i], "requirement editable"))
+            return false;
+    return !ctx->options.installer && rts_find_uv(ctx, NULL);
+}
+
 /* How many of the application's pinned releases would have to be built on that Python; -1 if it cannot be had there. */
 static int count_builds(const rts_job *job, const rts_base_python *base)
 {
@@ -89,6 +108,12 @@ static int count_builds(const rts_job *job, const rts_base_python *base)
     request.only_surveys = request.ignores_installed = true;
     request.in_front = false;
     request.program.n = 0;
+    if (request.kind == &rts_pip && may_ask_uv(job)) {
+        request.kind = &rts_uv;
+        request.subcommand = rts_split(ctx, rts_uv.install, " ");
+    }
+    if (request.application.lines.n)
+        rts_log(ctx, "trying Python %s for the new environment", rts_python_name(ctx, &base->version));
     rts_job probe = {ctx,
                      RTS_NEW(ctx, rts_result),
                      .requirements = job->requirements,

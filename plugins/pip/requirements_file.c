@@ -37,7 +37,7 @@ static bool refuse(const reader *r, const char *hint, const char *what, rts_str 
 static const char *below(rts_ctx *ctx, const char *folder, const char *name)
 {
     const char *path = rts_url_is_file(name) ? rts_url_to_path(ctx, name) : name;
-    return !folder || rts_path_is_absolute(path) || strstr(path, "://") || rts_eq(path, "-")
+    return !folder || rts_path_is_absolute(path) || rts_str_has(rts_s(path), "://") || rts_eq(path, "-")
                ? path
                : rts_path(ctx, folder, path);
 }

@@ -360,3 +360,15 @@ def test_an_editable_project(ask, shell, bare_venv, installer):
     ask("install -e 'my project'", installer=installer)
     assert bare_venv.installed() == SKETCH_SET and everything(bare_venv)["sketch"] == "2.0"
     assert '"editable"' in (bare_venv.site / "mine-1.dist-info/direct_url.json").read_text()
+
+
+@both
+def test_a_clash_with_the_sets_own_requirements_does_not_send_the_application_back(ask, hosts, installer):
+    newest, older = therock("10.2.0", ["2.15"]), therock("10.1.0", ["2.14"])
+    for each in newest:
+        each.requires += ["filelock>=3.20"] * (each.name == "torch")
+    hosts.publish(STABLE, [*newest, *older, *ordinary()])
+    releases = [File("strict", "2.0", requires=["torch", "filelock<3.20"]), File("strict", "1.0", requires=["torch"])]
+    offer(hosts, *releases, File("filelock", "3.19.0"))
+    done = ask("install --dry-run strict", installer=installer)
+    assert done.versions["torch"] == TORCH_2_14 and "strict 2.0" in done.json["actions"][0]

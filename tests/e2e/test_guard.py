@@ -149,3 +149,11 @@ def test_a_fault_in_it_breaks_nothing(guard, shell, bare_venv):
     (bare_venv.site / "_rocm_torch_select/facts.json").write_text("{")
     done = shell.command(bare_venv.python, "-c", "import torch, torchvision; print(torch.__version__)")
     assert done.out.strip() == SET["torch"] and done.err.count("[unguarded]") == 1
+
+
+def test_the_doctor_knows_that_it_hides_the_integrated_gpu(guard, shell, bare_venv):
+    root = sysroot(shell.folder / "root", RAPHAEL, RX_9070)
+    for words, is_warned in (((), False), (("--no-guard",), True)):
+        guard(*words)
+        done = shell.ask("doctor --python", bare_venv.python, ROCM_TORCH_SELECT_SYSROOT=root, status=None)
+        assert ("igpu-selected" in done.codes()) == is_warned

@@ -1,5 +1,6 @@
 """`run -- COMMAND`: an application's own launcher, unchanged."""
 
+import shutil
 import sys
 
 import pytest
@@ -67,3 +68,15 @@ def test_the_command_has_its_input_its_status_and_the_sets_variables(shell, bare
 def test_a_sitecustomize_of_the_users_still_runs(shell):
     shell.file("mine/sitecustomize.py", "print('mine')")
     assert shell.run("run --", sys.executable, "-c", "pass", PYTHONPATH=shell.folder / "mine").out == "mine\n"
+
+
+@pytest.mark.slow
+def test_a_launcher_with_a_pythonpath_of_its_own_gets_the_set(shell):
+    script = f"{sys.executable} -m venv venv && PYTHONPATH=. venv/bin/python -m pip install painter"
+    shell.run("run -- sh -c", script)
+    assert Venv(shell.folder / "venv", shell).installed()["torch"] == "2.15.0+rocm10.2.0"
+
+
+def test_a_torch_that_got_past_the_hooks_is_named_at_import(shell, bare_venv):
+    script = '"$0" pip install -q --python "$1" torch && "$1" -c "import torch"'
+    assert "[non-rocm-torch]" in shell.run("run -- sh -c", script, shutil.which("uv"), bare_venv.python).err
