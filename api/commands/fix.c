@@ -29,7 +29,8 @@ bool rts_job_take_back(rts_job *job)
 static bool sync_project(rts_job *job, const char *uv)
 {
     rts_ctx *ctx = job->ctx;
-    rts_job sync = {ctx, job->result, .in_front = true, .request = rts_install_request_new(ctx)};
+    rts_job sync = {ctx, job->result, .in_front = true, .environment.ctx = ctx,
+                    .request = rts_install_request_new(ctx)};
     rts_arguments options = {0};
     const char *prefix;
     RTS_PUSH(ctx, sync.request->program, uv);

@@ -46,7 +46,7 @@ bool rts_has_flag(rts_ctx *ctx, const rts_arguments *arguments, const char *name
 void rts_job_use_request(rts_job *job, rts_install_request *request)
 {
     rts_installer_close(&job->installer);
-    job->installer = (rts_installer){0};
+    job->installer = (rts_installer){.ctx = job->ctx};
     job->request = request;
 }
 

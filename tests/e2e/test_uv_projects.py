@@ -263,3 +263,73 @@ def test_a_triton_that_was_left_out_comes_back_as_a_member(shell, hosts, project
     shell.run("--channel pytorch uv add kernels --no-sync")
     shell.run("--torch 2.15 uv add plain")
     assert environment(shell).installed() == TORCH_15 and "override" not in project.read_text()
+
+
+def planned(shell, *words):
+    """What plain uv would install for a colleague."""
+    plan = shell.command("uv", "sync", "--locked", "--dry-run", *words, UV_PROJECT_ENVIRONMENT="theirs").err
+    return dict(line[3:].replace(" @ ", "==").split("==", 1) for line in plan.splitlines() if line.startswith(" + "))
+
+
+def test_other_platforms_and_lists_keep_their_packages(shell, hosts, project):
+    needs = ["torch", "xformers<0.2", "nvidia-cublas ; sys_platform == 'linux'"]
+    offer(hosts, File("fancy", "1.0", requires=needs), File("xformers", "0.1"), File("xformers", "0.2"))
+    theirs = {"fancy": "1.0", "torch": "2.99.0", "xformers": "0.1", "nvidia-cublas": "13.0"}
+    shell.run("uv add fancy --no-sync")
+    assert planned(shell, "--python-platform=windows") == without(theirs, "nvidia") and "xformers" not in planned(shell)
+    project.write_text(PROJECT.format('"fancy"'))
+    assert "plain uv installs it here too" in shell.run("uv add --optional rocm torch --no-sync").err
+    assert planned(shell) == theirs and "rocm10.2.0" in planned(shell, "--extra=rocm")["torch"]
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        'torch = { index = "cu" }',
+        'torch = [{ index = "cu", extra = "gpu" }]\n[project.optional-dependencies]\ngpu = ["torch"]',
+    ],
+    ids=["all-lists", "an-extra"],
+)
+def test_a_set_in_an_extra_leaves_a_cuda_source_in_force(shell, hosts, project, sources):
+    cuda = hosts.publish(f"{PYTORCH}/cu128", [File("torch", "2.14.0+cu128")])
+    index = f'[[tool.uv.index]]\nname = "cu"\nurl = "{cuda}"\nexplicit = true\n'
+    project.write_text(PROJECT.format('"torch"') + f"{index}[tool.uv.sources]\n{sources}\n")
+    shell.run("uv add --optional rocm painter --no-sync")
+    assert planned(shell, *["--extra=gpu"] * ("gpu" in sources))["torch"] == "2.14.0+cu128"
+    assert "rocm10.2.0" in planned(shell, "--extra=rocm")["torch"]
+
+
+def test_an_ordinary_package_leaves_a_cuda_project_as_it_is(shell, project):
+    project.write_text(PROJECT.format('"painter"'))
+    shell.run("uv add plain")
+    assert "rocm" not in project.read_text() and environment(shell).installed() == TORCH_15
+    shell.run("uv remove plain")
+    assert environment(shell).installed() == TORCH_15 and "plain" not in everything(environment(shell))
+
+
+def test_a_second_gpu_joins_the_first_and_undo_puts_the_project_back(shell, project):
+    shell.run("uv add painter")
+    before = project.read_text()
+    shell.run("uv add sketch", ROCM_TORCH_SELECT_GPU="gfx1100")
+    assert {"amd-torchvision-device-gfx1100", "amd-torchvision-device-gfx1201"} <= set(planned(shell))
+    shell.run("undo --python .venv")
+    assert project.read_text() == before and environment(shell).installed() == TORCH_15
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[tool]\nuv.package = false  # dotted\n",
+        "[tool.uv]\n# override-dependencies = [\"xformers ; sys_platform == 'never'\"]\n",
+        "[tool.uv]\n\"override-dependencies\" = [ # why\n  'numpy>=1' # [because]\n]\n",
+        '[tool.other]\ntext = """\n[tool.uv]\n"""\n[tool.uv.sources.torch]\nindex = "own"\n[[tool.uv.index]]\nname = "own"\nurl = "URL"\n',
+    ],
+    ids=["dotted", "commented-out", "quoted", "tables"],
+)
+def test_toml_as_people_write_it(shell, hosts, project, text):
+    offer(hosts, File("fancy", "1.0", requires=["torch", "xformers"]), File("xformers", "0.1"))
+    text = PROJECT.format("") + text.replace("URL", hosts.url(DEFAULT))
+    project.write_text(text, newline="\r\n")
+    shell.run("uv add fancy --no-sync")
+    assert "xformers" not in planned(shell) and "rocm10.2.0" in planned(shell)["torch"]
+    assert all(line.partition("#")[2] in project.read_text() for line in text.splitlines())
