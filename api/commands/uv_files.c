@@ -8,11 +8,10 @@
 
 /* Adds the set as a file after `option` (NULL for a plain word), and the overrides. With `is_universal`, both hold for
  * this platform alone. */
-static bool add_set(rts_job *job, const rts_decision *decision, const char *option, bool is_universal,
-                    rts_arguments *arguments)
+static bool add_set(rts_job *job, const rts_decision *decision, const rts_uv_lines lines, const char *option,
+                    bool is_universal, rts_arguments *arguments)
 {
     rts_ctx *ctx = job->ctx;
-    const rts_uv_lines lines = rts_uv_lines_of(job, decision);
     const char *here = is_universal ? rts_fmt(ctx, " ; %s", rts_platform_marker(job, true)) : "",
                *elsewhere = is_universal ? rts_platform_marker(job, false) : "sys_platform == 'never'";
     rts_strings members = {0}, overrides = {0};
@@ -68,6 +67,50 @@ static bool choose(rts_job *job, const rts_arguments *install, rts_decision *dec
     return needs_us;
 }
 
+static bool install_tool(rts_job *job, const rts_arguments *arguments, const rts_decision *decision, rts_uv_lines lines)
+{
+    rts_arguments typed = rts_without_pytorch_indexes(job->ctx, arguments);
+    if (!add_set(job, decision, lines, "with-requirements", false, &typed))
+        return false;
+    rts_process child = rts_job_uv(job, "tool install", &typed);
+    /* The wheels are for this Python. */
+    RTS_PUSH(job->ctx, child.environment, rts_fmt(job->ctx, "UV_PYTHON=%s", job->python));
+    RTS_PUSH(job->ctx, child.environment, "UV_TORCH_BACKEND");
+    return rts_job_uv_run(job, &child);
+}
+
+/* uv 0.14.0 refuses the SDK's core for the name of a command. The tool is then installed without it, and completed. */
+static bool install_past_refusal(rts_job *job, const rts_arguments *arguments, const rts_decision *decision,
+                                 rts_uv_lines lines)
+{
+    rts_ctx *ctx = job->ctx;
+    const char *core = rts_sdk_package(ctx, RTS_SDK_CORE), *url = rts_facts_value(&lines.members, core);
+    if (!url || !decision->survey->releases.n || rts_cancelled(ctx))
+        return false;
+    rts_arguments options = rts_options_among(ctx, arguments, RTS_UV_PLACE_OPTIONS, true);
+    rts_arguments_add(ctx, &options, "python", job->python);
+    rts_arguments_add(ctx, &options, "target", rts_path(ctx, job->installer.folder, "core"));
+    rts_arguments_add(ctx, &options, NULL, url);
+    rts_process probe = rts_job_uv(job, "pip install --no-deps", &options),
+                where = rts_job_uv(job, "tool dir --color never", &(rts_arguments){0});
+    if (!rts_installer_start(&job->installer, &probe) || !rts_installer_finish(&job->installer, &probe) ||
+        !strstr(probe.output, "Invalid entry point"))
+        return false;
+    rts_log(ctx, "this uv refuses %s, so pip will install that", core);
+    ctx->status = RTS_EXIT_OK;
+    rts_facts_remove(&lines.members, core);
+    RTS_PUSH(ctx, lines.overridden, core);
+    const char *tools = install_tool(job, arguments, decision, lines) ? rts_job_uv_says(job, &where) : NULL;
+    if (!tools || !rts_job_take_python(job, rts_path(ctx, tools, decision->survey->releases.at[0].wheel->name)))
+        return false;
+    job->request->ignores_installed = false;
+    rts_finding_add(ctx, RTS_WARNING, "unguarded",
+                    "to upgrade the tool, run this command again with --upgrade after its name",
+                    "plain `uv tool upgrade` would remove %s", core);
+    return rts_job_open_installer(job) && rts_job_lock(job) &&
+           rts_job_change(job, &(rts_decision){decision->plan, .terms = decision->terms});
+}
+
 bool rts_serve_tool_install(rts_job *job, const rts_arguments *arguments)
 {
     rts_ctx *ctx = job->ctx;
@@ -77,20 +120,18 @@ bool rts_serve_tool_install(rts_job *job, const rts_arguments *arguments)
     if (!package || rts_arguments_find(arguments, "python-platform") || !rts_is_served(job) ||
         !rts_job_find_uv_python(job, arguments, "--no-project --system", NULL))
         return false;
-    rts_arguments install = rts_options_among(ctx, arguments, RTS_UV_RESOLVER_OPTIONS, true),
-                  typed = rts_without_pytorch_indexes(ctx, arguments);
+    rts_arguments install = rts_options_among(ctx, arguments, RTS_UV_RESOLVER_OPTIONS, true);
     rts_add_tool_requirements(ctx, arguments, package->value, &install);
     /* A tool ignores the settings of a project around it. */
     rts_arguments_add(ctx, &install, "project", rts_path_parent(ctx, job->python));
     rts_decision decision;
-    if (!choose(job, &install, &decision) || !add_set(job, &decision, "with-requirements", false, &typed))
+    if (!choose(job, &install, &decision))
         return false;
-    rts_process child = rts_job_uv(job, "tool install", &typed);
-    /* The wheels are for this Python. */
-    RTS_PUSH(ctx, child.environment, rts_fmt(ctx, "UV_PYTHON=%s", job->python));
-    RTS_PUSH(ctx, child.environment, "UV_TORCH_BACKEND");
-    if (!job->request->only_surveys && !rts_job_uv_run(job, &child))
+    rts_uv_lines lines = rts_uv_lines_of(job, &decision);
+    if (!job->request->only_surveys && !install_tool(job, arguments, &decision, lines)) {
+        install_past_refusal(job, arguments, &decision, lines);
         return true;
+    }
     job->result->plan = decision.plan;
     job->result->changed = !job->request->only_surveys;
     if (decision.plan)
@@ -171,7 +212,8 @@ bool rts_serve_pip_compile(rts_job *job, const rts_arguments *arguments)
     if (!choose(job, &install, &decision))
         return run_on_copies(job, "pip compile", arguments);
     if (!with_copies(job, arguments, decision.terms->destination, &typed) ||
-        !add_set(job, &decision, NULL, rts_arguments_find(arguments, "universal"), &typed))
+        !add_set(job, &decision, rts_uv_lines_of(job, &decision), NULL, rts_arguments_find(arguments, "universal"),
+                 &typed))
         return true;
     rts_strings shown = {0};
     for (size_t i = 0; i < job->arguments.n; i++)

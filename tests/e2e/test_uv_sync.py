@@ -121,6 +121,8 @@ def test_a_wheel_that_uv_refuses(shell, hosts):
     clone(shell, '"painter"')
     shell.run("uv sync")
     assert environment(shell).installed() == TORCH_15
+    shell.run("uv tool install brush", UV_TOOL_DIR="tools", UV_TOOL_BIN_DIR="bin")
+    assert Venv(shell.folder / "tools/brush", shell).installed() == TORCH_15
 
 
 def test_a_dry_run_changes_nothing(shell):
