@@ -83,7 +83,7 @@ def test_a_launcher(shell, follow):
 
 
 def test_a_uv_project(shell, follow):
-    project = '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.11"\ndependencies = ["sketch"]\n'
+    project = '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.11"\ndependencies = ["sketch-core"]\n'
     shell.file("pyproject.toml", project)
     shell.command("uv", "lock", "--python", sys.executable)
     files = [shell.folder / "pyproject.toml", shell.folder / "uv.lock"]
