@@ -39,7 +39,7 @@ static const dialect uv = {
     "python-preference preview-features tls-ca-store env-file only-group no-group no-extra output-file marker optional "
     "bounds rev tag branch package script with "
     "with-requirements with-editable with-executables-from from format annotation-style custom-compile-command "
-    "no-emit-package only-install-package preview-feature",
+    "bump no-emit-package only-install-package preview-feature",
     "r=requirement c=constraint b=build-constraint e=editable i=index-url f=find-links t=target C=config-settings "
     "U=upgrade P=upgrade-package p=python m=marker o=output-file w=with n=no-cache q=quiet v=verbose h=help V=version",
     "requirements=requirement constraints=constraint build-constraints=build-constraint override=overrides "

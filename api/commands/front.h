@@ -4,8 +4,6 @@
 
 #include "api/commands/pipeline.h"
 
-#define RTS_MAX_LOCK ((size_t)RTS_MAX_INPUT * 16) /* bytes of a uv.lock */
-
 /* Looks for the GPUs. False if there is none to serve, which is no failure unless the status says so: the command
  * then runs as typed. */
 bool rts_front_has_gpu(rts_job *job);

@@ -1,5 +1,5 @@
-/* uv add and uv remove. If what is added needs a set, that is written into the project for this platform. The user's
- * command then locks, and our sync installs. Whatever fails, the project's files are put back. */
+/* uv add, remove and version. If what is added needs a set, that is written into the project for this platform. The
+ * user's command then locks, and our sync installs. Whatever fails, the project's files are put back. */
 #include "api/commands/uv_commands.h"
 #include "core/base/url.h"
 #include "core/model/package.h"
@@ -7,7 +7,8 @@
 #include "plugins/pip/pyproject_file.h"
 
 #define NOT_FOR_SYNC                                                                                                   \
-    "requirement constraint marker dev optional editable no-editable raw raw-sources bounds rev tag branch lfs extra " \
+    "bump short output-format requirement constraint marker dev optional editable no-editable raw raw-sources bounds " \
+    "rev tag branch lfs extra "                                                                                        \
     "workspace no-workspace upgrade upgrade-package upgrade-group "
 
 typedef struct {
@@ -300,7 +301,7 @@ static void change_and_sync(addition *a, const char *verb, rts_arguments *typed)
     options = adds ? options : rts_options_among(ctx, &options, "group", false);
     if (adds && extra)
         rts_arguments_add(ctx, &options, "extra", extra->value);
-    if (adds)
+    if (!rts_eq(verb, "remove"))
         rts_arguments_add(ctx, &options, "inexact", NULL);
     if (!remove_left_out(a, &options))
         return;
@@ -378,9 +379,10 @@ static bool add(addition *a)
     return true;
 }
 
-static bool serve(rts_job *job, const rts_arguments *arguments, bool adds)
+static bool serve(rts_job *job, const rts_arguments *arguments, const char *verb)
 {
     rts_ctx *ctx = job->ctx;
+    bool adds = rts_eq(verb, "add");
     addition a = {job, arguments, .folder = rts_uv_project_folder(ctx, arguments)};
     if (!a.folder || rts_arguments_find(arguments, "script") || !(rts_is_from_guard(job) || rts_is_served(job)) ||
         !rts_job_find_uv_python(job, arguments, "", NULL) || !(a.copy = rts_temp_folder(ctx)))
@@ -388,13 +390,20 @@ static bool serve(rts_job *job, const rts_arguments *arguments, bool adds)
     rts_arguments typed = *arguments;
     bool is_served = describe(&a) && (adds ? add(&a) : !job->request->only_surveys && may_have_gpu_package(&a));
     if (is_served && !adds)
-        change_and_sync(&a, "remove", &typed);
+        change_and_sync(&a, verb, &typed);
     if (ctx->status)
         rts_files_write(ctx, &job->earlier_files);
     rts_remove_tree(ctx, a.copy);
     return is_served;
 }
 
-bool rts_serve_add(rts_job *job, const rts_arguments *arguments) { return serve(job, arguments, true); }
+bool rts_serve_add(rts_job *job, const rts_arguments *arguments) { return serve(job, arguments, "add"); }
 
-bool rts_serve_remove(rts_job *job, const rts_arguments *arguments) { return serve(job, arguments, false); }
+bool rts_serve_remove(rts_job *job, const rts_arguments *arguments) { return serve(job, arguments, "remove"); }
+
+bool rts_serve_version(rts_job *job, const rts_arguments *arguments)
+{
+    bool changes =
+        rts_arguments_find(arguments, "bump") || rts_options_among(job->ctx, arguments, "", false).n < arguments->n;
+    return changes && !rts_arguments_find(arguments, "dry-run") && serve(job, arguments, "version");
+}

@@ -9,10 +9,15 @@
 static const struct {
     const char *subcommand;
     bool (*serve)(rts_job *job, const rts_arguments *arguments);
-} handlers[] = {{"sync", rts_serve_sync},         {"run", rts_serve_run},
-                {"add", rts_serve_add},           {"remove", rts_serve_remove},
-                {"tool run", rts_serve_tool_run}, {"tool install", rts_serve_tool_install},
-                {"pip sync", rts_serve_pip_sync}, {"pip compile", rts_serve_pip_compile}};
+} handlers[] = {{"sync", rts_serve_sync},
+                {"run", rts_serve_run},
+                {"add", rts_serve_add},
+                {"remove", rts_serve_remove},
+                {"version", rts_serve_version},
+                {"tool run", rts_serve_tool_run},
+                {"tool install", rts_serve_tool_install},
+                {"pip sync", rts_serve_pip_sync},
+                {"pip compile", rts_serve_pip_compile}};
 
 bool rts_front_serve_uv(rts_job *job)
 {

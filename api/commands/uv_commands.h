@@ -26,6 +26,7 @@ bool rts_serve_run(rts_job *job, const rts_arguments *arguments);
 bool rts_serve_tool_run(rts_job *job, const rts_arguments *arguments);
 bool rts_serve_add(rts_job *job, const rts_arguments *arguments);
 bool rts_serve_remove(rts_job *job, const rts_arguments *arguments);
+bool rts_serve_version(rts_job *job, const rts_arguments *arguments);
 bool rts_serve_tool_install(rts_job *job, const rts_arguments *arguments);
 bool rts_serve_pip_sync(rts_job *job, const rts_arguments *arguments);
 bool rts_serve_pip_compile(rts_job *job, const rts_arguments *arguments);

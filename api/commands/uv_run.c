@@ -170,11 +170,11 @@ static bool is_script(rts_ctx *ctx, const rts_arguments *arguments, const char *
            rts_str_has(text, "# /// script");
 }
 
-static bool run_script(rts_job *job, const rts_arguments *arguments, const rts_strings *command)
+/* `words` start the script, whose metadata is in `path`. */
+static bool run_script(rts_job *job, const rts_arguments *arguments, const char *path, rts_strings words)
 {
     rts_ctx *ctx = job->ctx;
-    const char *path = rts_uv_path(ctx, arguments, command->at[0]), *prefix = NULL;
-    rts_strings words = after_python(ctx, command->at[0], command);
+    const char *prefix = NULL;
     rts_arguments options = rts_options_among(ctx, arguments, RTS_UV_RESOLVER_OPTIONS, true), with = {0};
     if (!rts_is_served(job))
         return false;
@@ -247,6 +247,37 @@ static bool run_with(rts_job *job, const rts_arguments *arguments, bool is_synce
     return launch_in(job, arguments, prefix, scripts, &command);
 }
 
+/* uv gives a script on standard input to `python -c`. Only its metadata is saved. */
+static bool run_input(rts_job *job, const rts_arguments *arguments, const rts_strings *command)
+{
+    rts_ctx *ctx = job->ctx;
+    const char *text = rts_text_read(ctx, "-", "script"), *block = text ? strstr(text, "# /// script") : NULL;
+    if (!text)
+        return true;
+    rts_arguments restated = rts_options_among(ctx, arguments, "script", false);
+    rts_arguments_add(ctx, &restated, NULL, "python");
+    rts_arguments_add(ctx, &restated, NULL, "-c");
+    for (size_t i = 0; i < command->n; i++)
+        rts_arguments_add(ctx, &restated, NULL, i ? command->at[i] : text);
+    rts_strings words = command_in(ctx, &restated);
+    rts_process plain = uv_run(job, &restated, false, "");
+    if (!block)
+        return rts_serve_run(job, &restated) || ctx->status || launch(job, &plain, &words);
+    const char *metadata = rts_fmt(ctx, "%s\n# ///\n",
+                                   rts_dup(ctx, rts_str_head(rts_s(block), rts_str_find(rts_s(block), "\n# ///")))),
+               *path = rts_fmt(ctx, "%s.py", folder_for(job, &(rts_arguments){0}, metadata));
+    rts_make_folders(ctx, rts_path_parent(ctx, path), true);
+    if (!rts_exists(ctx, path))
+        rts_write_file(ctx, path, rts_s(metadata));
+    if (run_script(job, arguments, path, words) || ctx->status)
+        return true;
+    rts_process_add_words(ctx, &plain, "--no-project --isolated --with-requirements");
+    RTS_PUSH(ctx, plain.arguments, path);
+    if (job->python)
+        RTS_PUSH(ctx, plain.environment, rts_fmt(ctx, "UV_PYTHON=%s", job->python));
+    return launch(job, &plain, &words);
+}
+
 bool rts_serve_run(rts_job *job, const rts_arguments *arguments)
 {
     rts_ctx *ctx = job->ctx;
@@ -254,7 +285,10 @@ bool rts_serve_run(rts_job *job, const rts_arguments *arguments)
     if (!command.n)
         return false;
     if (is_script(ctx, arguments, command.at[0]))
-        return run_script(job, arguments, &command);
+        return run_script(job, arguments, rts_uv_path(ctx, arguments, command.at[0]),
+                          after_python(ctx, command.at[0], &command));
+    if (rts_eq(command.at[0], "-") && rts_cache_folder(ctx) && rts_is_served(job))
+        return run_input(job, arguments, &command);
     rts_arguments all = rts_options_among(ctx, arguments, RUN_OPTIONS, false), options = {0};
     for (size_t i = 0; i < all.n; i++)
         if (!rts_eq(all.at[i].typed.at[0], "-s"))

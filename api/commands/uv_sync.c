@@ -27,14 +27,8 @@ static const char *stamp_path(rts_job *job, const rts_uv_sync *sync)
 
 static const char *digest(rts_ctx *ctx, const rts_uv_sync *sync, const char *prefix, const char *site)
 {
-    const rts_argument *script = rts_arguments_find(&sync->request.arguments, "script");
-    const char *path = sync->folder
-                           ? rts_find_above(ctx, sync->folder, "uv.lock")
-                           : rts_fmt(ctx, "%s.lock", rts_uv_path(ctx, &sync->request.arguments, script->value));
-    rts_str lock = {"", 0};
+    rts_str lock = rts_uv_sync_lock(ctx, sync);
     rts_strings names = {0};
-    if (path)
-        rts_read_file(ctx, path, RTS_MAX_LOCK, &lock);
     /* A change that was killed must be taken back first. */
     uint64_t hash =
         rts_str_hash(lock) + rts_exists(ctx, rts_path(ctx, prefix, RTS_STATE_FOLDER "/" RTS_PENDING_FOLDER));

@@ -1,11 +1,13 @@
 /* `uv sync` ignores --excludes, so it is given --inexact, and --no-install-package for each hidden package. What an
  * exact sync would remove is learnt from a dry run, and left to the caller. */
 #include "plugins/uv/sync.h"
+#include "core/base/limits.h"
 #include "core/base/url.h"
 #include "core/model/package.h"
 #include "core/os/os.h"
 #include "detector/python/python.h"
 #include "plugins/pip/pyproject_file.h"
+#include "plugins/uv/builds.h"
 
 #define OUTPUT_OPTIONS "quiet verbose color output-format dry-run check "
 #define PARTIAL_OPTIONS "no-install-project no-install-workspace no-install-local "
@@ -17,6 +19,20 @@ const rts_version *rts_locked_version(rts_ctx *ctx, const rts_locked *locked)
     const rts_requirement *line = locked->line;
     const rts_wheel *file = line->url ? rts_wheel_from_filename(ctx, rts_url_filename(ctx, rts_s(line->url))) : NULL;
     return file ? file->version : rts_specifier_pin(&line->spec);
+}
+
+static const char *lock_path(rts_ctx *ctx, const rts_uv_sync *sync)
+{
+    const rts_argument *script = rts_arguments_find(&sync->request.arguments, "script");
+    return script
+               ? rts_fmt(ctx, "%s.lock", rts_uv_path(ctx, &sync->request.arguments, script->value ? script->value : ""))
+               : rts_find_above(ctx, sync->folder, "uv.lock");
+}
+
+rts_str rts_uv_sync_lock(rts_ctx *ctx, const rts_uv_sync *sync)
+{
+    rts_str text;
+    return lock_path(ctx, sync) && !rts_read_file(ctx, lock_path(ctx, sync), RTS_MAX_LOCK, &text) ? text : rts_s("");
 }
 
 static rts_process command(const rts_installer *installer, const char *words, const char *withheld,
@@ -68,6 +84,9 @@ bool rts_uv_sync_read_lock(rts_installer *installer)
             if (last && line.n)
                 RTS_PUSH(ctx, sync->locked.at[sync->locked.n - 1].parents,
                          rts_name_normalise(ctx, rts_str_word(&line)));
+        } else if (rts_str_eat(&line, "-e ")) {
+            last = NULL;
+            RTS_PUSH(ctx, sync->editables, rts_dup(ctx, line));
         } else if ((last = rts_requirement_parse(ctx, line))) {
             RTS_PUSH(ctx, sync->locked, (rts_locked){.line = last});
         }
@@ -84,9 +103,9 @@ static bool sync_only(rts_installer *installer, const rts_strings *names, const 
     for (size_t i = 0; i < sync->locked.n; i++)
         if (!rts_strings_has(names, sync->locked.at[i].line->name))
             RTS_PUSH(ctx, others, sync->locked.at[i].line->name);
-    rts_process child =
-        command(installer, sync->folder && !names->n ? "sync --inexact --no-install-local" : "sync --inexact",
-                folder ? OUTPUT_OPTIONS "inexact active" : OUTPUT_OPTIONS PARTIAL_OPTIONS "inexact", &others);
+    rts_process child = command(
+        installer, sync->folder ? "sync --inexact --no-install-local" : "sync --inexact",
+        folder ? OUTPUT_OPTIONS PARTIAL_OPTIONS "inexact active" : OUTPUT_OPTIONS PARTIAL_OPTIONS "inexact", &others);
     if (folder)
         RTS_PUSH(ctx, child.environment, rts_fmt(ctx, "UV_PROJECT_ENVIRONMENT=%s", folder));
     return succeeds(installer, &child);
@@ -173,19 +192,22 @@ static rts_needs read_limits(rts_installer *installer, const rts_destination *de
     rts_json_writer request = rts_pyproject_request(ctx, "all-lists", sync->folder);
     const char *error, *folder = rts_installer_folder(installer) ? rts_path(ctx, installer->folder, "parents") : NULL;
     const rts_json *own = sync->folder ? rts_pyproject_ask(ctx, installer->python, &request, &error) : NULL;
-    rts_strings missing = {0};
+    rts_strings missing = {0}, unread = {0}; /* a source package cannot be built yet */
     rts_needs limits = {0};
     for (size_t i = 0; i < sync->hidden.n; i++) {
         const rts_strings *parents = &find_locked(installer, destination, sync->hidden.at[i])->parents;
         for (size_t j = 0; j < parents->n; j++) {
             const rts_chosen_release *release = rts_survey_release(sync->releases, parents->at[j]);
             if (release && !release->is_installed && !rts_json_get(own, parents->at[j]))
-                rts_strings_add(ctx, &missing, parents->at[j]);
+                rts_strings_add(ctx, release->is_source ? &unread : &missing, parents->at[j]);
         }
     }
     if (missing.n && !(sync->folder && folder && sync_only(installer, &missing, folder)))
+        for (size_t i = 0; i < missing.n; i++)
+            RTS_PUSH(ctx, unread, missing.at[i]);
+    if (unread.n)
         rts_finding_add(ctx, RTS_WARNING, "limits-unchecked", NULL,
-                        "what %s require of the GPU packages could not be read", rts_join(ctx, &missing, ", "));
+                        "the limits of %s on the GPU packages could not be read", rts_join(ctx, &unread, ", "));
     const rts_machine *here = packages_in(ctx, installer->python->executable),
                       *apart = folder ? packages_in(ctx, folder) : here;
     for (size_t i = 0; i < sync->hidden.n; i++) {
@@ -231,6 +253,47 @@ static void add_need(rts_installer *installer, const rts_destination *destinatio
     RTS_PUSH(ctx, *needs, (rts_demand){"the lock", NULL, rts_requirement_parse(ctx, rts_s(text)), RTS_WANTED});
 }
 
+/* uv writes one key a line, so the URL of a release's sdist is found without parsing TOML. NULL if it has none. */
+static const char *sdist_url(rts_ctx *ctx, const rts_uv_sync *sync, const rts_wheel *release)
+{
+    rts_str rest = rts_s(rts_replace(ctx, rts_uv_sync_lock(ctx, sync).at, "\r", ""));
+    rts_str_seek(&rest, rts_fmt(ctx, "\nname = \"%s\"\nversion = \"%s\"\n", release->name, release->version->text));
+    rest = rts_str_head(rest, rts_str_find(rest, "\n\n"));
+    if (!rts_str_seek(&rest, "\nsdist = { url = \""))
+        return NULL;
+    const char *url = rts_dup(ctx, rts_str_cut(&rest, '"'));
+    return rts_str_eat(&rest, ", hash = \"sha256:")
+               ? rts_fmt(ctx, "%s#sha256=%s", url, rts_dup(ctx, rts_str_cut(&rest, '"')))
+               : url;
+}
+
+/* With --no-build, a dry run stops at the first release that has no wheel for this machine, and names it. */
+static void find_sdists(rts_installer *installer, rts_survey *found)
+{
+    rts_ctx *ctx = installer->ctx;
+    const rts_uv_sync *sync = sync_of(installer);
+    for (;;) {
+        rts_strings known;
+        RTS_LIST_COPY(ctx, known, sync->hidden);
+        for (size_t i = 0; i < found->releases.n; i++)
+            if (found->releases.at[i].is_source || found->releases.at[i].is_installed)
+                RTS_PUSH(ctx, known, found->releases.at[i].wheel->name);
+        if (known.n == sync->hidden.n + found->releases.n)
+            return;
+        rts_process child = command(installer, "sync --dry-run --frozen --no-build --color never",
+                                    OUTPUT_OPTIONS "locked frozen no-build upgrade upgrade-package", &known);
+        RTS_PUSH(ctx, child.environment, "UV_LOCKED");
+        rts_str rest = rts_s(succeeds(installer, &child) ? NULL : child.output);
+        rts_chosen_release *release = rts_str_has(rest, "`--no-build`") && rts_str_seek(&rest, "Distribution `")
+                                          ? rts_survey_release(found, rts_name_normalise(ctx, rts_name_take(&rest)))
+                                          : NULL;
+        if (!release || release->is_source)
+            return;
+        release->is_source = true;
+        release->is_direct = release->wheel->version && (release->wheel->url = sdist_url(ctx, sync, release->wheel));
+    }
+}
+
 /* The dry run prints " + name==1.0" for what would come, and " - name==1.0" for what would go. */
 static rts_survey *find_releases(rts_installer *installer, const rts_destination *destination)
 {
@@ -260,7 +323,16 @@ static rts_survey *find_releases(rts_installer *installer, const rts_destination
             rts_survey_release(found, name)->is_installed = false;
         else if (!rts_is_hidden(ctx, destination, name))
             rts_survey_add(ctx, found, (rts_chosen_release){.wheel = rts_wheel_new(ctx, name, NULL)});
+        rts_chosen_release *release = list == &coming ? rts_survey_release(found, name) : NULL;
+        if (release &&
+            (rts_str_eat(&line, " @ ") || (rts_str_seek(&line, " (from ") && rts_str_drop_suffix(&line, ")")))) {
+            release->wheel->url = rts_dup(ctx, line);
+            release->is_direct = true;
+            release->is_source = !rts_wheel_from_filename(ctx, rts_url_filename(ctx, line));
+        }
     }
+    if (coming.n)
+        find_sdists(installer, found);
     sync->strays = (rts_strings){0};
     for (size_t i = 0; i < going.n; i++)
         if (!rts_strings_has(&coming, going.at[i]))
@@ -303,6 +375,8 @@ static rts_survey *survey(rts_installer *installer, const rts_terms *terms)
     sync->hidden = hidden;
     if (!is_known && !(sync->releases = find_releases(installer, terms->destination)))
         return NULL;
+    if (!sync->releases->status && !rts_uv_look_at_sources(installer, terms->destination, sync->releases))
+        return NULL;
     if (sync->strictness && !sync->limits && !sync->releases->status) {
         sync->limits = RTS_NEW(ctx, rts_needs);
         *sync->limits = read_limits(installer, terms->destination);
@@ -319,8 +393,49 @@ static rts_survey *survey(rts_installer *installer, const rts_terms *terms)
     return result;
 }
 
+static bool is_editable(rts_ctx *ctx, const rts_uv_sync *sync, const char *url)
+{
+    for (size_t i = 0; i < sync->editables.n && rts_url_is_file(url); i++) {
+        rts_str below = rts_s(sync->editables.at[i]);
+        rts_str_eat(&below, "./");
+        const char *root = rts_path_parent(ctx, lock_path(ctx, sync));
+        if (rts_eq(url, rts_url_of_path(
+                            ctx, rts_str_is(below, ".") ? root : rts_os_absolute(ctx, rts_path(ctx, root, below.at)))))
+            return true;
+    }
+    return false;
+}
+
+/* `uv sync` takes no build constraints, so it would build against CUDA's torch. It keeps what `uv pip` has built. */
+static bool build_first(rts_installer *installer, const rts_terms *terms)
+{
+    rts_ctx *ctx = installer->ctx;
+    const rts_uv_sync *sync = sync_of(installer);
+    for (size_t i = 0; i < installer->sources.n; i++) {
+        const char *name = installer->sources.at[i]->name;
+        const rts_chosen_release *release = name ? rts_survey_release(sync->releases, name) : NULL;
+        if (!release || !release->is_direct || !installer->sources.at[i]->is_ready)
+            continue;
+        const char *url = release->wheel->url;
+        rts_set_run build = {.destination = terms->destination, .purpose = RTS_TO_BUILD_AGAIN};
+        rts_facts_set(ctx, &build.lines, name,
+                      is_editable(ctx, sync, url) ? rts_fmt(ctx, "-e %s", url) : rts_fmt(ctx, "%s @ %s", name, url),
+                      NULL);
+        if (!rts_uv.install_set(installer, &build))
+            return false;
+        /* A release from an index must not look like one from a URL. */
+        const rts_locked *locked = find_locked(installer, terms->destination, name);
+        const rts_installed_package *built = rts_machine_package(packages_in(ctx, installer->python->executable), name);
+        if (built && locked && !locked->line->url)
+            rts_os_remove(ctx, rts_path(ctx, built->folder, "direct_url.json"));
+    }
+    return true;
+}
+
 static bool run(rts_installer *installer, const rts_terms *terms)
 {
+    if (terms && !build_first(installer, terms))
+        return false;
     rts_process child = terms ? command(installer, "sync --inexact", "inexact", &sync_of(installer)->hidden)
                               : command(installer, "sync", "", NULL);
     rts_installer_show(installer, &child);

@@ -14,6 +14,7 @@ typedef struct {
     rts_installer_kind kind;
     const char *folder; /* the project's, or NULL for a script */
     RTS_LIST(rts_locked) locked;
+    rts_strings editables; /* their folders, relative to the lock */
     /* Which GPU packages must have their locked versions. The others get what the requirements allow. */
     enum { RTS_ALL_AS_LOCKED, RTS_ROOT_AS_LOCKED, RTS_NONE_AS_LOCKED } strictness;
 
@@ -32,6 +33,8 @@ bool rts_uv_sync_read_lock(rts_installer *installer);
 const char *rts_uv_sync_environment(rts_installer *installer, bool may_make);
 /* Whether the sync has nothing to do beside these packages. It makes no request while the lock is up to date. */
 bool rts_uv_sync_is_done(rts_installer *installer, const rts_strings *hidden);
+/* The lock's text; empty if there is none. */
+rts_str rts_uv_sync_lock(rts_ctx *ctx, const rts_uv_sync *sync);
 /* The locked version; NULL for a package from a repository or a folder. */
 const rts_version *rts_locked_version(rts_ctx *ctx, const rts_locked *locked);
 

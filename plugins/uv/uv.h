@@ -5,6 +5,7 @@
 #include "plugins/installer.h"
 
 #define RTS_OLDEST_UV "0.9.8"
+#define RTS_MAX_LOCK ((size_t)RTS_MAX_INPUT * 16) /* bytes of a uv.lock */
 
 /* uv beside the environment's Python or on PATH, or NULL. `python` may be NULL. A guard's `uv` is passed over. */
 const char *rts_find_uv(rts_ctx *ctx, const rts_interpreter *python);

@@ -303,6 +303,8 @@ def test_an_ordinary_package_leaves_a_cuda_project_as_it_is(shell, project):
     project.write_text(PROJECT.format('"painter"'))
     shell.run("uv add plain")
     assert "rocm" not in project.read_text() and environment(shell).installed() == TORCH_15
+    shell.run("uv version --bump major")
+    assert 'version = "2"' in project.read_text() and environment(shell).installed() == TORCH_15
     shell.run("uv remove plain")
     assert environment(shell).installed() == TORCH_15 and "plain" not in everything(environment(shell))
 

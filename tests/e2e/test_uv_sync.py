@@ -1,5 +1,6 @@
 """`uv sync` and `uv run` in a project that was locked for CUDA, and uv's ways to install without a project."""
 
+import json
 import os
 import shutil
 import sys
@@ -9,6 +10,7 @@ from conftest import Venv, make_bare_venv, slow
 from support.applications import everything, offer, without
 from support.hosts import DEFAULT, PYTORCH, STABLE
 from support.sets import device_set
+from support.sources import Source, publish_with_sdk, real_setuptools
 from support.wheels import File, ordinary, therock
 
 PROJECT = '[project]\nname = "mine"\nversion = "1"\nrequires-python = ">=3.10"\ndependencies = [{}]\n'
@@ -125,6 +127,19 @@ def test_a_wheel_that_uv_refuses(shell, hosts):
     assert Venv(shell.folder / "tools/brush", shell).installed() == TORCH_15
 
 
+def test_a_locked_sdist_is_built_against_the_set(shell, hosts):
+    record = shell.folder / "builds"
+    publish_with_sdk(hosts)
+    fused = Source("fused", "1.0", record=str(record), requires=["torch"], tools=("torch",), is_static=True)
+    offer(hosts, real_setuptools(), fused)
+    clone(shell, '"fused"')
+    record.unlink(missing_ok=True)
+    for _ in range(2):
+        shell.run("uv sync")
+    assert [json.loads(line)["torch"] for line in record.read_text().splitlines()] == [TORCH_15["torch"]]
+    assert not [path for path, *_ in hosts.log if path.startswith(f"{DEFAULT}/torch-")]
+
+
 def test_a_dry_run_changes_nothing(shell):
     clone(shell, '"painter"')
     assert "2.15.0+rocm10.2.0" in shell.run("uv sync --dry-run").err
@@ -166,6 +181,14 @@ def test_without_a_project(shell, hosts, words):
     assert not [path for path, *_ in hosts.log if path.startswith(f"{DEFAULT}/torch-")]
     hosts.log.clear()
     assert (shell.run(words).out, hosts.log) == (TORCH_15["torch"] + "\n", [])
+
+
+def test_a_script_on_standard_input(shell):
+    head = '# /// script\n# dependencies = ["{}"]\n# ///\n'
+    assert shell.run("uv run -", stdin=head.format("brush") + SHOW).out == TORCH_15["torch"] + "\n"
+    code = "from importlib.metadata import version; print(version('stray'))"
+    assert shell.run("uv run -", stdin=head.format("stray") + code).out == "1.0\n"
+    assert shell.run("uv run - -x", stdin="import sys; print(sys.argv[1:])").out == "['-x']\n"
 
 
 def test_a_script_keeps_to_its_lock(shell):
