@@ -35,16 +35,17 @@ static int show(const cli_request *request, const rts_result *result)
 }
 
 /* On Windows the guard's uv is a copy of this program, since it must be an .exe. */
-static bool is_uv_shim(const char *typed_path)
+static bool is_named(const char *typed_path, const char *wanted)
 {
     char name[CLI_NAME_SIZE];
-    return !strcmp(cli_program_name(typed_path, name), "uv") || !strcmp(cli_program_name(cli_own_path(), name), "uv");
+    return !strcmp(cli_program_name(typed_path, name), wanted) ||
+           !strcmp(cli_program_name(cli_own_path(), name), wanted);
 }
 
 static void read_as_shim(cli_request *request, int count, char **arguments)
 {
-    static const cli_command shim = {.name = "shim", .is_installer = true};
-    request->command = &shim;
+    static const cli_command uv = {.name = "shim", .is_installer = true}, uvx = {.name = "uvx", .is_installer = true};
+    request->command = is_named(arguments[0], "uvx") ? &uvx : &uv;
     for (int i = 1; i < count; i++)
         request->arguments[request->argument_count++] = arguments[i];
 }
@@ -52,7 +53,7 @@ static void read_as_shim(cli_request *request, int count, char **arguments)
 static int obey(cli_request *request, int count, char **arguments)
 {
     rts_ctx *ctx = request->ctx;
-    bool is_shim = is_uv_shim(arguments[0]);
+    bool is_shim = is_named(arguments[0], "uv") || is_named(arguments[0], "uvx");
     if (!is_shim && count == 3 && !strcmp(arguments[1], "generate") && cli_generate(arguments[2]))
         return RTS_OK;
     if (rts_set(ctx, "helper", cli_own_path()) == RTS_NO_MEMORY ||

@@ -2,6 +2,10 @@
 #include "environment/environment.h"
 #include "detector/python/python.h"
 #include "environment/transaction.h"
+#include "plugins/installer.h"
+
+#define HOLDER "holder" /* the process that has the lock */
+#define NESTED "nested"
 
 enum { LOCK_POLL_MILLISECONDS = 100 };
 
@@ -28,9 +32,17 @@ static bool lock_first(rts_environment *environment, const rts_strings *states, 
                             "cannot write in %s", prefix);
         if (rts_os_try_lock(environment->lock.stream) && rts_exists(ctx, rts_path(ctx, states->at[i], "lock"))) {
             environment->state = states->at[i];
+            rts_write_file(ctx, rts_path(ctx, states->at[i], HOLDER), rts_s(rts_fmt(ctx, "%lu", rts_os_process_id())));
             break;
         }
         rts_file_close(ctx, &environment->lock);
+        const char *holder = rts_read_small(ctx, rts_path(ctx, states->at[i], HOLDER));
+        if (holder && rts_env(ctx, RTS_PARENTS_VARIABLE) &&
+            rts_word_in_list(rts_s(holder), rts_env(ctx, RTS_PARENTS_VARIABLE))) {
+            const char *inside = rts_path(ctx, states->at[i], NESTED);
+            environment->is_nested = true;
+            return lock_first(environment, &(rts_strings){&inside, 1, 0}, prefix);
+        }
         if (!said)
             rts_log(ctx, "waiting for another install into %s to end", prefix);
         if (rts_cancelled(ctx))
@@ -56,8 +68,9 @@ bool rts_environment_lock(rts_environment *environment)
 
 void rts_environment_unlock(rts_environment *environment)
 {
-    if (environment->state)
-        rts_remove_tree(environment->ctx, rts_path(environment->ctx, environment->state, RTS_DOWNLOADS_FOLDER));
+    static const char *const passing[] = {RTS_DOWNLOADS_FOLDER, HOLDER, NESTED};
+    for (size_t i = 0; environment->state && i < RTS_COUNT(passing); i++)
+        rts_remove_tree(environment->ctx, rts_path(environment->ctx, environment->state, passing[i]));
     rts_file_close(environment->ctx, &environment->lock);
     environment->state = NULL;
 }

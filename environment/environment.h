@@ -14,6 +14,7 @@ typedef struct {
     rts_machine *machine; /* with a real interpreter */
     rts_file lock;
     const char *state; /* our folder in it, which holds the lock; NULL while it is not locked */
+    bool is_nested;    /* a build that our own parent runs has started us; our folder then lies inside the parent's */
 } rts_environment;
 
 /* Waits until no other command is changing the environment, and then takes back a change that was killed. False after

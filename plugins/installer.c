@@ -84,7 +84,11 @@ const char *rts_installer_write(rts_installer *installer, const char *name, cons
 rts_process rts_installer_process(const rts_installer *installer)
 {
     rts_process child = {.output_mode = RTS_CAPTURE_BOTH, .tick = installer->tick, .tick_data = installer->tick_data};
-    RTS_LIST_COPY(installer->ctx, child.environment, installer->request->environment);
+    rts_ctx *ctx = installer->ctx;
+    const char *parents = rts_env(ctx, RTS_PARENTS_VARIABLE);
+    RTS_LIST_COPY(ctx, child.environment, installer->request->environment);
+    RTS_PUSH(ctx, child.environment,
+             rts_fmt(ctx, RTS_PARENTS_VARIABLE "=%lu %s", rts_os_process_id(), parents ? parents : ""));
     return child;
 }
 

@@ -8,6 +8,9 @@
 #include "plugins/pip/requirements_file.h"
 #include "resolver/decide/builds.h"
 
+/* In an installer's children: the numbers of our processes that wait for them, between spaces. */
+#define RTS_PARENTS_VARIABLE "ROCM_TORCH_SELECT_PARENTS"
+
 typedef struct rts_installer rts_installer;
 typedef struct rts_installer_kind rts_installer_kind;
 

@@ -119,6 +119,8 @@ static bool update_guard(rts_job *job, const rts_decision *decision, rts_transac
 {
     rts_ctx *ctx = job->ctx;
     const rts_plan *plan = decision->plan;
+    if (job->environment.is_nested)
+        return true;
     if (ctx->options.no_guard && rts_guard_remove(ctx, job->machine->interpreter, transaction))
         RTS_PUSH(ctx, job->result->actions, "The guard is lifted.");
     return ctx->options.no_guard || !plan ||
@@ -170,7 +172,7 @@ static bool remove_unwanted(rts_job *job, const rts_decision *decision, const rt
     for (size_t i = 0; decision->plan && i < job->machine->packages.n; i++) {
         const char *name = job->machine->packages.at[i]->wheel->name;
         if (!rts_strings_has(before, name) && !rts_plan_member(decision->plan, name) &&
-            !rts_package_named(ctx, name)->provides &&
+            !rts_package_named(ctx, name)->provides && !rts_is_build_package(ctx, name) &&
             rts_treatment_at(ctx, decision->terms->destination, &(rts_requirement){.name = name}).kind ==
                 RTS_TREAT_LEAVE_OUT)
             RTS_PUSH(ctx, unwanted, name);
@@ -301,7 +303,7 @@ bool rts_job_change(rts_job *job, const rts_decision *decision)
 {
     rts_ctx *ctx = job->ctx;
     const rts_plan *plan = decision->plan;
-    if (((plan || decision->ordinary.n) && !check_settings(job, plan)) ||
+    if (((plan || decision->ordinary.n || job->is_guarded) && !check_settings(job, plan)) ||
         (!job->request->ignores_installed && !check_not_the_systems(job)))
         return false;
     if (rts_job_is_dry_run(job)) {

@@ -280,6 +280,7 @@ static bool conclude(rts_job *job, const rts_question *question, rts_trial *tria
     *decision = (rts_decision){
         plan,         missing_substitutes(job, trial), trial->survey,
         trial->terms, trial->question.needs,           .needs_us = plan || builds->n || trial->terms->constraints.n};
+    decision->needs_us |= job->is_guarded && rts_installer_setting(&job->installer, "exact");
     for (size_t i = 0; i < decision->needs.n; i++)
         decision->needs_us |= decision->needs.at[i].kind == RTS_WANTED &&
                               rts_is_hidden(ctx, trial->question.destination, decision->needs.at[i].requirement->name);

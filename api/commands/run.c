@@ -54,6 +54,32 @@ static void hook_embedded_pythons(rts_ctx *ctx, const char *folder, int depth)
             hook_embedded_pythons(ctx, rts_path(ctx, folder, folders.at[i]), depth - 1);
 }
 
+/* A launcher may set a PYTHONPATH of its own, so the hook goes into the venvs beside it too. */
+static void hook_venvs(rts_ctx *ctx, const char *folder)
+{
+    rts_strings files = {0}, folders = {0};
+    rts_os_list_apart(ctx, folder, &files, &folders);
+    for (size_t i = 0; i < folders.n; i++) {
+        const char *prefix = rts_path(ctx, folder, folders.at[i]),
+                   *program = rts_exists(ctx, rts_path(ctx, prefix, "pyvenv.cfg")) &&
+                                      !rts_exists(ctx, rts_path(ctx, prefix, RTS_STATE_FOLDER))
+                                  ? rts_python_in_folder(ctx, prefix)
+                                  : NULL;
+        rts_machine *there = program ? rts_machine_new(ctx) : NULL;
+        rts_attempt earlier = rts_attempt_begin(ctx);
+        if (program && rts_detect_python(ctx, there, program, true) && there->interpreter)
+            rts_guard_write_hook(ctx, NULL, there->interpreter);
+        rts_attempt_end(ctx, earlier);
+    }
+}
+
+/* `run -- python -m pip` is no launcher, and leaves no file where it needs no GPU package. */
+static bool is_installer(rts_ctx *ctx, const rts_strings *words)
+{
+    const char *name = rts_path_name(ctx, words->at[words->n > 2 && rts_eq(words->at[1], "-m") ? 2 : 0]);
+    return rts_starts(name, "pip") || rts_starts(name, "uv");
+}
+
 /* The folder outlasts this process, which becomes the command, so it is an entry of the store. `lease` keeps `clean`
  * from removing it. It holds no secret. */
 static const char *write_hooks(rts_job *job, rts_file *lease)
@@ -78,10 +104,11 @@ static const char *write_hooks(rts_job *job, rts_file *lease)
     net->store_lease = (rts_file){0};
     if (!folder || rts_make_folders(ctx, folder, true))
         folder = rts_temp_folder(ctx);
-    const char *shim = folder ? rts_path(ctx, folder, RTS_ON_WINDOWS ? "uv.exe" : "uv") : NULL;
-    int error = !folder                                ? EACCES
-                : has_uv && !rts_is_uv_shim(ctx, shim) ? rts_write_uv_shim(ctx, shim, program, NULL)
-                                                       : 0;
+    int error = folder ? 0 : EACCES;
+    for (int i = 0; !error && has_uv && i < 2; i++) {
+        const char *shim = rts_path(ctx, folder, rts_fmt(ctx, "%s%s", i ? "uvx" : "uv", RTS_ON_WINDOWS ? ".exe" : ""));
+        error = rts_is_uv_shim(ctx, shim) ? 0 : rts_write_uv_shim(ctx, shim, program, NULL);
+    }
     if (!error && !(error = rts_guard_write_hook(ctx, folder, NULL)))
         return folder;
     rts_fail(ctx, RTS_EXIT_INSTALL, "write-failed", "free some space", "cannot write the hooks for the command: %s",
@@ -173,6 +200,11 @@ void rts_run_command(rts_job *job)
     RTS_PUSH(ctx, child.environment, rts_fmt(ctx, "PATH=%s", path ? path : ""));
     if (ctx->status || !(child.arguments.at[0] = find_command(ctx, child.arguments.at[0], path)))
         return;
+    if (hooks && !is_installer(ctx, &job->arguments)) {
+        hook_venvs(ctx, ".");
+        if (strpbrk(job->arguments.at[0], "/\\"))
+            hook_venvs(ctx, rts_path_parent(ctx, child.arguments.at[0]));
+    }
     if (hooks && RTS_ON_WINDOWS) {
         bool is_batch = !rts_glob("*.exe", child.arguments.at[0]);
         hook_embedded_pythons(ctx, rts_path_parent(ctx, child.arguments.at[0]), is_batch ? 2 : 0);

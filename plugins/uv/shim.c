@@ -33,8 +33,9 @@ int rts_write_uv_shim(rts_ctx *ctx, const char *path, const char *program, const
     }
     const char *word =
         relative ? rts_fmt(ctx, "\"${0%%/*}/%s\"", relative) : rts_shell_word(ctx, program, RTS_OS_LINUX);
-    error = rts_write_file(
-        ctx, path, rts_s(rts_fmt(ctx, "#!/bin/sh\n" MARK "\nROCM_TORCH_SELECT_HOOK=1 exec %s uv \"$@\"\n", word)));
+    error = rts_write_file(ctx, path,
+                           rts_s(rts_fmt(ctx, "#!/bin/sh\n" MARK "\nROCM_TORCH_SELECT_HOOK=1 exec %s %s \"$@\"\n", word,
+                                         rts_path_name(ctx, path))));
     return error ? error : rts_os_make_program(ctx, path);
 }
 

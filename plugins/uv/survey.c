@@ -99,19 +99,22 @@ static bool find_releases(rts_installer *installer, const rts_terms *terms, rts_
     RTS_LIST_COPY(ctx, constraints, terms->constraints);
     if (!add_stubs(installer, terms, &stubs, &constraints))
         return false;
-    for (;;) {
+    for (bool drops_sources = stubs.n;;) {
         const rts_strings hidden = rts_uv_hidden_names(installer, terms->destination, &stubs),
                           known = rts_uv_hidden_names(installer, terms->destination, &(rts_strings){0});
         const char *withheld = terms->set ? WITHHELD "require-hashes" : WITHHELD;
         rts_process child = dry_run(installer, terms->destination, withheld, false);
         /* A project written for CUDA sends torch to PyTorch's index in [tool.uv.sources]. */
-        if (stubs.n && !rts_arguments_find(&installer->request->arguments, "no-sources no-sources-package"))
+        if (drops_sources && !rts_arguments_find(&installer->request->arguments, "no-sources no-sources-package"))
             RTS_PUSH(ctx, child.environment, rts_fmt(ctx, "UV_NO_SOURCES_PACKAGE=%s", rts_join(ctx, &stubs, " ")));
         if (!rts_uv_hide(installer, &child, &hidden) ||
             !rts_uv_add_file(installer, &child, "constraint", &constraints) ||
             !finish(installer, terms, withheld, &child, log) || (child.status && !rts_uv_look_again(installer, &child)))
             return false;
-        if (!learn_hidden_names(installer, terms, log, &known))
+        /* With that variable, uv 0.14 does not look for the workspace. */
+        if (drops_sources && strstr(log->survey.message, "is not a workspace member"))
+            drops_sources = false;
+        else if (!learn_hidden_names(installer, terms, log, &known))
             return true;
     }
 }

@@ -163,6 +163,16 @@ def test_a_typed_command_builds_against_the_set(shop, under):
     assert "error" not in done.err.lower()
 
 
+@pytest.mark.parametrize("installer", [slow("pip")])  # uv inside uv waits for uv's own lock
+def test_a_build_that_installs_by_itself_does_not_wait_for_its_own_parent(shop):
+    inner = f"os.system('uv pip install --python \"{shop.venv.python}\" torchvision') and sys.exit(1)"
+    shop.offer(shop.source(on_build=inner))
+    shop.install("--packages torch")
+    shop.install("fused", PATH=f"{shop.venv.python.parent}:{shop.shell.env['PATH']}")
+    assert everything(shop.venv)["torchvision"] == "0.29.2+rocm10.2.0" and len(shop.builds) == 1
+    assert "amd-torchvision-device-gfx1201" in everything(shop.venv)
+
+
 @pytest.mark.parametrize("installer", ["uv"])
 class TestWithOneInstaller:
     def test_a_dry_run_names_the_build_and_runs_none_of_it(self, shop):
