@@ -112,7 +112,6 @@ bool rts_unpack_sdk(rts_environment *environment, rts_transaction *transaction, 
     rts_process child = {.output_mode = RTS_CAPTURE_BOTH, .tick = rts_transaction_tick, .tick_data = transaction};
     if (!save_sdk(environment, transaction))
         return false;
-    rts_log(ctx, "preparing ROCm's compiler");
     RTS_PUSH(ctx, child.arguments, environment->machine->interpreter->executable);
     rts_process_add_words(ctx, &child, "-X utf8 -m rocm_sdk path --root");
     int error = rts_run(ctx, &child);

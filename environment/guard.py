@@ -97,7 +97,8 @@ def resolve(facts: dict[str, Any], hider: hook.Hider, resolver: Any, roots: list
     except (AttributeError, KeyError, TypeError):
         raise NeedsProgram from None
     for name in sorted({hook.normalise(each.name) for each in hidden if not each.constraint}):
-        print(f"Kept by rocm-torch-select: {name} {facts['installed'][name]['version']}", file=sys.stderr)
+        if not facts["is_quiet"]:
+            print(f"Kept by rocm-torch-select: {name} {facts['installed'][name]['version']}", file=sys.stderr)
     return resolved
 
 
@@ -115,6 +116,7 @@ def run_install(facts: dict[str, Any], words: list[str], options: Any, run: Call
         except (ImportError, AttributeError):
             pass
         else:
+            facts = {**facts, "is_quiet": options.quiet}
             options.deprecated_features_enabled = set(options.deprecated_features_enabled) - {"legacy-resolver"}
             try:
                 with hider.in_force(lambda resolver, roots, more: resolve(facts, hider, resolver, roots, more)):

@@ -11,6 +11,7 @@ struct rts_transaction {
     const char *title;
     rts_map names_before;
     rts_strings removed;
+    bool spares_undo;
 };
 
 static bool fail_to_write(const rts_journal *journal, int error)
@@ -228,6 +229,8 @@ static uint64_t prune(const rts_journal *journal)
     return size;
 }
 
+void rts_transaction_spare_undo(rts_transaction *t) { t->spares_undo = true; }
+
 bool rts_transaction_commit(rts_transaction *t, rts_outcome *outcome)
 {
     rts_journal *journal = &t->journal;
@@ -242,7 +245,7 @@ bool rts_transaction_commit(rts_transaction *t, rts_outcome *outcome)
     *outcome = (rts_outcome){journal->added, journal->changed, 0};
     const char *undo = rts_path(ctx, t->environment->state, RTS_UNDO_FOLDER);
     int error;
-    if (!journal->added.n && !journal->changed.n) {
+    if (t->spares_undo || (!journal->added.n && !journal->changed.n)) {
         if (!(error = rts_os_remove(ctx, rts_path(ctx, journal->folder, "journal"))))
             rts_remove_tree(ctx, journal->folder);
     } else if (!(error = rts_journal_write(journal))) {

@@ -25,6 +25,8 @@ typedef struct {
     uint64_t saved_bytes;        /* what `undo` holds */
 } rts_outcome;
 
+/* The commit will leave the last change to be undone, and keep nothing of this one. */
+void rts_transaction_spare_undo(rts_transaction *transaction);
 /* Keeps the change, and what it replaced for rts_undo(), unless no package changed. On failure it restores. */
 bool rts_transaction_commit(rts_transaction *transaction, rts_outcome *outcome);
 bool rts_transaction_restore(rts_transaction *transaction);

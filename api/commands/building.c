@@ -11,6 +11,8 @@
 
 enum { FIRST_SIGN = 10000, SIGN_INTERVAL = 30000 /* milliseconds between the signs that a build is alive */ };
 
+static bool is_quiet(const rts_building *b) { return rts_installer_setting_is_on(&b->job->installer, "quiet"); }
+
 static rts_str read_log(const rts_building *b, const rts_source_package *source)
 {
     const char *path = rts_build_log(&b->job->installer, source);
@@ -28,7 +30,7 @@ void rts_building_tick(void *building)
         return;
     b->next_sign = now + SIGN_INTERVAL;
     rts_build_hook_collect(installer, b->destination);
-    for (size_t i = 0; !rts_installer_setting_is_on(installer, "quiet") && i < installer->sources.n; i++)
+    for (size_t i = 0; !is_quiet(b) && i < installer->sources.n; i++)
         if (rts_build_is_running(installer, installer->sources.at[i]))
             rts_log(installer->ctx, "still building %s, after %u:%02u",
                     rts_source_title(installer->ctx, installer->sources.at[i]), (unsigned)((now - b->began) / 60000),
@@ -40,7 +42,10 @@ static bool variables_of(rts_building *b, const rts_source_package *source, rts_
     rts_job *job = b->job;
     const rts_installed_package *sdk = rts_machine_package(job->machine, rts_sdk_package(job->ctx, RTS_SDK_META));
     bool uses_sdk = sdk && rts_source_needs_sdk(source) && b->destination->backend == RTS_BACKEND_ROCM;
-    if (uses_sdk && !rts_eq(b->unpacked, sdk->folder) && !rts_unpack_sdk(&job->environment, b->transaction, &b->sdk))
+    bool unpacks = uses_sdk && !rts_eq(b->unpacked, sdk->folder);
+    if (unpacks && !is_quiet(b))
+        rts_log(job->ctx, "preparing ROCm's compiler");
+    if (unpacks && !rts_unpack_sdk(&job->environment, b->transaction, &b->sdk))
         return false;
     b->unpacked = uses_sdk ? sdk->folder : b->unpacked;
     *variables = rts_source_variables(job->ctx, source, b->destination, uses_sdk ? b->sdk : NULL);
@@ -99,7 +104,7 @@ bool rts_building_prepare(rts_building *b, const rts_survey *survey, bool *must_
         const char *set = rts_source_set(ctx, each, b->destination, job->machine);
         if (each->is_ready && rts_eq(set, each->built_for))
             continue;
-        if (!rts_installer_setting_is_on(&job->installer, "quiet"))
+        if (!is_quiet(b))
             rts_log(ctx, "building %s%s%s", rts_source_title(ctx, each), *set ? " against " : "", set);
         each->built_for = set;
         *must_survey = true;

@@ -260,11 +260,19 @@ static bool apply(rts_job *job, rts_decision *decision, rts_members members, rts
     rts_ctx *ctx = job->ctx;
     rts_strings before = {0};
     bool changes_set = false;
-    for (size_t i = 0; i < job->machine->packages.n; i++)
+    /* What came with NVIDIA's torch goes with it, unless such a card may still use it. */
+    const rts_installed_package *root = rts_machine_package(job->machine, rts_default_root(ctx));
+    bool leaves_cuda = root && rts_wheels_get(&members.changes.to_add, root->wheel->name) &&
+                       rts_label_backend(root->wheel->version) != members.destination->backend &&
+                       !rts_has_nvidia_gpu(job->machine);
+    for (size_t i = 0; !leaves_cuda && i < job->machine->packages.n; i++)
         RTS_PUSH(ctx, before, job->machine->packages.at[i]->wheel->name);
     for (unsigned round = 0;; round++) {
         bool must_survey;
-        changes_set |= members.changes.to_add.n > 0;
+        for (size_t i = 0; i < members.changes.to_add.n; i++) {
+            const char *name = members.changes.to_add.at[i]->name;
+            changes_set |= rts_is_build_package(ctx, name) || rts_package_named(ctx, name)->stack;
+        }
         building->destination = decision->terms->destination;
         if (!install_members(job, decision, &members, building) ||
             !rts_building_prepare(building, decision->survey, &must_survey))
@@ -277,6 +285,9 @@ static bool apply(rts_job *job, rts_decision *decision, rts_members members, rts
         if (!rts_members_check(&members) || !decide_again(job, decision, &members))
             return false;
     }
+    /* A plug-in's plain install must not cost the user the way back from an upgrade. */
+    if (job->is_hooked && !changes_set)
+        rts_transaction_spare_undo(building->transaction);
     return (!decision->survey || run_users_command(job, decision)) && rts_members_check(&members) &&
            rts_building_finish(building, decision->survey, changes_set) &&
            remove_unwanted(job, decision, &before, building->transaction) &&

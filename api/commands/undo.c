@@ -4,6 +4,29 @@
 #include "core/model/package.h"
 #include "resolver/download/store.h"
 
+/* What was installed since stays, though it may have come for the set that has just gone. */
+static void warn_of_later_packages(rts_ctx *ctx, const rts_machine *machine, const rts_outcome *outcome)
+{
+    for (size_t i = 0; i < machine->packages.n; i++) {
+        const rts_wheel *owner = machine->packages.at[i]->wheel;
+        const rts_metadata *metadata = rts_strings_has(&outcome->replaced, owner->name)
+                                           ? NULL
+                                           : rts_package_metadata(ctx, machine->packages.at[i]);
+        for (size_t j = 0; metadata && j < metadata->requires.n; j++) {
+            const rts_requirement *each = metadata->requires.at[j];
+            const rts_installed_package *now =
+                rts_strings_has(&outcome->replaced, each->name) ? rts_machine_package(machine, each->name) : NULL;
+            if (now && !rts_allows_public(&each->spec, now->wheel->version) &&
+                rts_requirement_applies(ctx, each, &machine->python, NULL))
+                rts_finding_add(
+                    ctx, RTS_WARNING, "requirement-broken", "take an older release of it, or undo again",
+                    "%s, and has %s",
+                    rts_demand_text(ctx, &(rts_demand){owner->name, owner->version, each, RTS_INSTALLED_LIMIT}),
+                    now->wheel->version->text);
+        }
+    }
+}
+
 void rts_run_undo(rts_job *job)
 {
     rts_ctx *ctx = job->ctx;
@@ -23,6 +46,7 @@ void rts_run_undo(rts_job *job)
         return;
     }
     rts_detect_packages(ctx, job->machine);
+    warn_of_later_packages(ctx, job->machine, &outcome);
     const rts_installed_package *root = rts_machine_package(job->machine, rts_default_root(ctx));
     RTS_PUSH(ctx, job->result->actions,
              rts_fmt(ctx, "%s is as it was before the %s, with %s %s.", python->prefix,

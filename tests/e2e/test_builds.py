@@ -165,7 +165,7 @@ def test_a_typed_command_builds_against_the_set(shop, under):
 
 @pytest.mark.parametrize("installer", [slow("pip")])  # uv inside uv waits for uv's own lock
 def test_a_build_that_installs_by_itself_does_not_wait_for_its_own_parent(shop):
-    inner = f"os.system('uv pip install --python \"{shop.venv.python}\" torchvision') and sys.exit(1)"
+    inner = f"os.system('env -u PYTHONPATH uv pip install --python \"{shop.venv.python}\" torchvision') and sys.exit(1)"
     shop.offer(shop.source(on_build=inner))
     shop.install("--packages torch")
     shop.install("fused", PATH=f"{shop.venv.python.parent}:{shop.shell.env['PATH']}")
