@@ -84,15 +84,16 @@ def outcome(shell, pip_files, prefix, installer, words):
     others = sorted(each.name for each in [*folder.iterdir(), *venv.prefix.iterdir(), *folder.glob("away/*")])
     return {
         "status": done.status,
-        "out": without_times(done.out),
-        "err": without_times(done.err),
+        "out": comparable(done.out),
+        "err": comparable(done.err),
         "files": written,
-        "others": [each for each in others if each != "cache"],
+        "others": [each for each in others if each not in ("cache", ".lock")],
     }
 
 
-def without_times(text):
-    return re.sub(r" in [\d.]+m?s\b|/tmp/\S*pip-\S+", "", text)
+def comparable(text):
+    """Less times and temporary names. After a failed survey the set stays hidden, which shows in uv's usage line."""
+    return re.sub(r" in [\d.]+m?s\b|/tmp/\S*pip-\S+|--(excludes|overrides|build-constraints) <\w+> ", "", text)
 
 
 @pytest.mark.parametrize(("installer", "words"), CASES)
