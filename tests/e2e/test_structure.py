@@ -46,7 +46,7 @@ MAY_INCLUDE = {
         "resolver/select/",
     ),
     "plugins/": INSTALLER,
-    "environment/": (*INSTALLER, "resolver/decide/", "resolver/download/", "resolver/net/net.h"),
+    "environment/": (*INSTALLER, "resolver/decide/", "resolver/download/", "resolver/net/"),
     "api/commands/": (*(f"{top}/" for top in LIBRARY), "api/rocm_torch_select.h"),
     "api/": (*SHARED, "environment/guard.h", "plugins/formats/"),
     "cli/": ("cli.h", "rocm_torch_select.h"),
