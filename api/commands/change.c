@@ -10,27 +10,6 @@
 
 enum { TRIAL_TIME_LIMIT = 180000, MOST_ROUNDS = 10 /* of source packages that require others */ };
 
-bool rts_job_is_dry_run(const rts_job *job)
-{
-    return job->request->only_surveys || rts_installer_setting_is_on(&job->installer, "dry-run");
-}
-
-rts_strings rts_job_reinstalls(const rts_job *job)
-{
-    rts_ctx *ctx = job->ctx;
-    const rts_arguments *arguments = &job->request->arguments;
-    rts_strings names = {0};
-    if (!job->is_hooked && (rts_installer_setting_is_on(&job->installer, "force-reinstall") ||
-                            rts_installer_setting_is_on(&job->installer, "ignore-installed")))
-        RTS_PUSH(ctx, names, "*");
-    for (size_t i = 0; !job->is_hooked && i < arguments->n; i++) {
-        const char *name = rts_name_normalise(ctx, rts_s(arguments->at[i].value));
-        if (rts_argument_is(&arguments->at[i], "reinstall-package") && rts_package_role(ctx, name))
-            RTS_PUSH(ctx, names, name);
-    }
-    return names;
-}
-
 static bool check_not_the_systems(rts_job *job)
 {
     const rts_interpreter *python = job->machine->interpreter;

@@ -10,4 +10,7 @@ bool rts_expand_folders(rts_ctx *ctx, const rts_strings *paths, rts_strings *fil
 /* Sets job->machine and job->backend from --machine. False after failing. */
 bool rts_job_read_fleet(rts_job *job, rts_python_need need);
 
+/* Applies --platform. False after failing. */
+bool rts_set_platform(rts_ctx *ctx, rts_machine *machine, rts_python_need need);
+
 #endif

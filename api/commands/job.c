@@ -149,30 +149,3 @@ rts_plan *rts_job_select(rts_job *job, const rts_query *query)
         offer_integrated(job);
     return plan;
 }
-
-void rts_job_close(rts_job *job)
-{
-    rts_installer_close(&job->installer);
-    rts_job_finish_venv(job);
-    rts_environment_unlock(&job->environment);
-    if (job->net)
-        rts_net_close(job->net);
-    job->net = NULL;
-}
-
-rts_attempt rts_attempt_begin(rts_ctx *ctx) { return rts_attempt_end(ctx, (rts_attempt){0}); }
-
-rts_attempt rts_attempt_end(rts_ctx *ctx, rts_attempt earlier)
-{
-    rts_attempt own = {ctx->findings, ctx->status};
-    ctx->findings = earlier.findings;
-    ctx->status = own.status == RTS_EXIT_CANCELLED ? own.status : earlier.status;
-    return own;
-}
-
-void rts_attempt_adopt(rts_ctx *ctx, const rts_attempt *attempt)
-{
-    for (size_t i = 0; i < attempt->findings.n; i++)
-        rts_findings_append(ctx, &ctx->findings, attempt->findings.at[i]);
-    ctx->status = ctx->status ? ctx->status : attempt->status;
-}

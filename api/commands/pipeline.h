@@ -33,14 +33,15 @@ bool rts_job_open_installer(rts_job *job);
 const char *rts_job_installer_obstacle(const rts_job *job);
 /* The user's indexes, as options; see rts_installer_kind. */
 rts_arguments rts_job_indexes(rts_job *job);
+bool rts_job_is_dry_run(const rts_job *job);
+/* The members that the user asks to install again; "*" stands for all. */
+rts_strings rts_job_reinstalls(const rts_job *job);
 
 /* venv.c */
 
 /* With --venv and no environment there: chooses a Python, and makes the environment unless nothing will be installed.
  */
 bool rts_job_prepare_venv(rts_job *job);
-/* Removes an environment that this command made in vain. */
-void rts_job_finish_venv(rts_job *job);
 
 /* decide.c. The job's machine must have its Python. */
 
@@ -101,9 +102,6 @@ bool rts_job_try_older(rts_job *job, const rts_question *question, rts_trial *tr
 bool rts_job_lock(rts_job *job);
 /* Carries out a decision, or with a dry run describes it. The environment must be locked for the first. */
 bool rts_job_change(rts_job *job, const rts_decision *decision);
-bool rts_job_is_dry_run(const rts_job *job);
-/* The members that the user asks to install again; "*" stands for all. */
-rts_strings rts_job_reinstalls(const rts_job *job);
 
 /* account.c: what a change says, before and after. */
 

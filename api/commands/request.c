@@ -154,3 +154,24 @@ rts_arguments rts_job_indexes(rts_job *job)
     rts_installer_close(&uv);
     return found;
 }
+
+bool rts_job_is_dry_run(const rts_job *job)
+{
+    return job->request->only_surveys || rts_installer_setting_is_on(&job->installer, "dry-run");
+}
+
+rts_strings rts_job_reinstalls(const rts_job *job)
+{
+    rts_ctx *ctx = job->ctx;
+    const rts_arguments *arguments = &job->request->arguments;
+    rts_strings names = {0};
+    if (!job->is_hooked && (rts_installer_setting_is_on(&job->installer, "force-reinstall") ||
+                            rts_installer_setting_is_on(&job->installer, "ignore-installed")))
+        RTS_PUSH(ctx, names, "*");
+    for (size_t i = 0; !job->is_hooked && i < arguments->n; i++) {
+        const char *name = rts_name_normalise(ctx, rts_s(arguments->at[i].value));
+        if (rts_argument_is(&arguments->at[i], "reinstall-package") && rts_package_role(ctx, name))
+            RTS_PUSH(ctx, names, name);
+    }
+    return names;
+}
