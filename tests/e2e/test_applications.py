@@ -157,6 +157,7 @@ def test_relax_leaves_the_users_own_option_and_a_limit_that_can_be_met(shell):
     assert done.versions["torch"] == TORCH_2_14 and not done.codes("warning")
 
 
+@pytest.mark.slow
 def test_relax_reaches_a_follower_of_torch(ask, hosts):
     listener = File("listener", "1.0", requires=["torch~=2.8.0", "torchcodec>=0.6,<0.8"])
     offer(hosts, listener, File("torchcodec", "0.7.0"), File("torchcodec", "0.13.0"))
@@ -191,6 +192,7 @@ def test_an_outage_is_no_reason_for_an_older_release(ask, hosts):
     assert "index-unavailable" in ask("select picky --timeout 0.2", status=5).codes("error")
 
 
+@pytest.mark.slow
 def test_the_sets_own_dependencies_are_resolved_with_the_applications(ask, bare_venv, hosts):
     newer = therock("10.2.0", ["2.15"], pythons=(sys.version_info.minor,))
     for each in newer:
@@ -292,6 +294,7 @@ def test_a_framework_that_will_not_use_another_vendors_gpu_is_named(shell, hosts
     assert warned in message(done, "needs-cuda") if warned else "needs-cuda" not in done.codes()
 
 
+@pytest.mark.slow
 def test_a_second_framework_deep_down_does_not_stop_a_torch_application(ask, hosts):
     jax = [File("jax", "0.11.0", requires=["jaxlib"]), File("jaxlib", "0.11.0")]
     offer(hosts, File("mixed", "1.0", requires=["torch", "jax"]), File("pure", "1.0", requires=["jax"]), *jax)

@@ -178,6 +178,7 @@ def test_empty_environment(shell, env):
         ("non-rocm-torch", "torch/version.py", "hip = None"),
     ],
 )
+@pytest.mark.slow
 def test_a_spoilt_torch_is_installed_again(shell, env, hosts, code, file, text, way):
     prepare(env, hosts, (STABLE, "install", *SET))
     here = where(shell, env, RX_9070)
@@ -232,6 +233,7 @@ def test_a_torch_from_outside_the_environment_is_located(shell, env):
         ("bitsandbytes", "0.49.1", "0.50.2", "bitsandbytes-binary"),
     ],
 )
+@pytest.mark.slow
 def test_a_package_that_follows_torch_is_repaired_and_torch_stays(shell, env, hosts, how, name, old, new, code):
     hosts.publish(DEFAULT, [*temptations(), File(name, old), File(name, new)])
     prepare(env, hosts, (STABLE, "install", *SET), (DEFAULT, "install", f"{name}=={old}"))

@@ -66,7 +66,7 @@ def publish_random_sets(rng, hosts):
     return whole[::-1]
 
 
-CASES = [("uv", seed) for seed in range(10)] + [slow("uv", seed) for seed in range(10, 100)]
+CASES = [("uv", seed) for seed in range(5)] + [slow("uv", seed) for seed in range(5, 100)]
 
 
 @pytest.mark.parametrize(("installer", "seed"), CASES + [slow("pip", seed) for seed in range(12)])

@@ -223,6 +223,7 @@ def test_an_image_gets_every_target_of_the_best_set(shell, hosts):
         ("", ["*core-10.2.1*"], "10.2.0"),
     ],
 )
+@pytest.mark.slow
 def test_the_line_installs_the_sdk_patch_release_of_the_plan(shell, hosts, words, without, sdk):
     files = therock("10.2.0", pythons=(12,))
     for each in files:

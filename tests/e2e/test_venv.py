@@ -54,7 +54,8 @@ def test_the_venv_gets_the_newest_python_that_has_a_set(shell, two_pythons):
     assert f"Would install into {shell.folder / 'new'}," in said and not (shell.folder / "new").exists()
 
 
-@pytest.mark.parametrize("has_own_index", [False, slow(True)])
+@pytest.mark.parametrize("has_own_index", [False, True])
+@pytest.mark.slow
 def test_uv_tries_the_pythons_unless_pip_has_an_index_of_its_own(shell, hosts, two_pythons, has_own_index):
     # With no index of its own, pip gets the application from the file's option.
     shell.file("r.txt", f"--index-url {hosts.url(DEFAULT)}\npainter\n")
