@@ -27,6 +27,7 @@ typedef struct {
     bool in_front;            /* the user gave a pip or uv command, which gets GPU packages only if it needs them */
     bool is_hooked;           /* they gave it to the plain installer, and the guard or `run` has brought it here */
     bool is_guarded;          /* the guard has, so the set may not move */
+    bool is_unsure;           /* we could not tell what a uv command installs, so its result must be looked at */
     const char *python;       /* the target, where that is not simply the one of --python */
     const char *made_venv;    /* the folder of --venv, if this command made it */
     bool keeps_venv_folder;   /* it was there before, and empty */

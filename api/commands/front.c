@@ -216,8 +216,9 @@ static void run_in_front(rts_job *job, const rts_installer_kind *kind, const cha
         rts_job_install(job);
     else if (!ctx->status && (end || is_passing_through || kind != &rts_uv || !rts_front_serve_uv(job)))
         pass_on(job, !is_passing_through && !job->is_hooked &&
-                         (end || (kind == &rts_uv && !rts_subcommand_end(&request->arguments, "run") &&
-                                  !rts_subcommand_end(&request->arguments, "tool run"))));
+                         (end || job->is_unsure ||
+                          (kind == &rts_uv && !rts_subcommand_end(&request->arguments, "run") &&
+                           !rts_subcommand_end(&request->arguments, "tool run"))));
     /* Under the guard a refusal ends as the installer's own would. */
     if (job->is_hooked && ctx->status == RTS_EXIT_NO_SET && ctx->findings.n)
         ctx->status = RTS_EXIT_FAULT;

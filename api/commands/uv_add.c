@@ -267,23 +267,17 @@ static rts_machine *environment_of(const addition *a)
 }
 
 /* The sync of `uv add` removes nothing, so onnxruntime-gpu would share its files with onnxruntime. */
-static bool remove_left_out(const addition *a, rts_arguments *sync)
+static void name_strays(const addition *a, rts_arguments *sync)
 {
     rts_ctx *ctx = a->job->ctx;
     const rts_machine *there = a->left_out.n ? environment_of(a) : NULL;
-    rts_arguments words = {0};
     for (size_t i = 0; there && i < a->left_out.n; i++) {
         const char *name = a->left_out.at[i], *plain = rts_package_named(ctx, name)->provides;
         if (rts_machine_package(there, name))
-            rts_arguments_add(ctx, &words, NULL, name);
+            RTS_PUSH(ctx, a->job->strays, name);
         if (rts_machine_package(there, name) && plain)
             rts_arguments_add(ctx, sync, "reinstall-package", plain);
     }
-    if (!words.n)
-        return true;
-    rts_arguments_add(ctx, &words, "python", there->interpreter->executable);
-    rts_process child = rts_job_uv(a->job, "pip uninstall", &words);
-    return rts_job_uv_run(a->job, &child);
 }
 
 static void change_and_sync(addition *a, const char *verb, rts_arguments *typed)
@@ -303,8 +297,7 @@ static void change_and_sync(addition *a, const char *verb, rts_arguments *typed)
         rts_arguments_add(ctx, &options, "extra", extra->value);
     if (!rts_eq(verb, "remove"))
         rts_arguments_add(ctx, &options, "inexact", NULL);
-    if (!remove_left_out(a, &options))
-        return;
+    name_strays(a, &options);
     const char *prefix;
     rts_process plain = rts_job_uv(job, "sync", &options);
     if (!rts_job_sync(job, &options, false, &prefix) && !ctx->status)

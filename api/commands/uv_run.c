@@ -2,6 +2,7 @@
  * --with, a tool) goes into one in our cache, if it needs a set. uv then runs the command there, with nothing to do. */
 #include "api/commands/uv_commands.h"
 #include "core/base/limits.h"
+#include "core/base/url.h"
 #include "core/model/package.h"
 #include "environment/guard.h"
 #include "resolver/net/cache.h"
@@ -78,6 +79,23 @@ static const char *folder_for(rts_job *job, const rts_arguments *install, const 
                : NULL;
 }
 
+/* Whether a script or a requirements file leads to other files or folders, whose changes we would not see. */
+static bool names_local_input(rts_ctx *ctx, const char *path)
+{
+    rts_str rest, line;
+    if (rts_read_file(ctx, path, RTS_MAX_INPUT, &rest))
+        return true;
+    bool is_script = rts_glob("*.py", path), found = false;
+    while (!found && rts_str_line(&rest, &line)) {
+        line = rts_str_trim(line);
+        if (is_script ? rts_str_eat(&line, "#") : line.n && *line.at != '#')
+            found = rts_str_has(line, "file:") || rts_str_has(line, "path") ||
+                    (!is_script &&
+                     (*line.at == '-' || *line.at == '.' || (rts_str_has(line, "/") && !rts_str_has(line, "://"))));
+    }
+    return found;
+}
+
 /* The files that `install` names may have changed since `mark` was written. */
 static bool is_newer_than_inputs(rts_ctx *ctx, const rts_arguments *install, const char *mark, int64_t most_age)
 {
@@ -86,11 +104,17 @@ static bool is_newer_than_inputs(rts_ctx *ctx, const rts_arguments *install, con
         rts_arguments_find(
             install, "refresh refresh-package upgrade upgrade-package reinstall reinstall-package no-cache editable"))
         return false;
-    for (size_t i = 0; i < install->n; i++)
-        if (install->at[i].value && !rts_argument_is(&install->at[i], "project directory cache-dir") &&
-            !rts_os_stat(ctx, rts_uv_path(ctx, install, install->at[i].value), &input) &&
-            input.modified_ns > made.modified_ns)
+    for (size_t i = 0; i < install->n; i++) {
+        const rts_argument *each = &install->at[i];
+        if (!each->value || (each->name && !rts_argument_is(each, "requirement constraint overrides")))
+            continue;
+        const char *path = rts_uv_path(ctx, install, each->value);
+        if (each->name
+                ? rts_os_stat(ctx, path, &input) || input.modified_ns > made.modified_ns || names_local_input(ctx, path)
+                : strstr(each->value, "file:") || *each->value == '.' ||
+                      (strpbrk(each->value, "/\\") && !strstr(each->value, "://")))
             return false;
+    }
     return true;
 }
 
@@ -165,9 +189,12 @@ static bool is_script(rts_ctx *ctx, const rts_arguments *arguments, const char *
     for (size_t i = 0; i < arguments->n; i++)
         is_said |= arguments->at[i].name && rts_eq(arguments->at[i].typed.at[0], "-s");
     rts_str text;
-    return (is_said || rts_glob("*.py", word) || rts_glob("*.pyw", word)) &&
-           !rts_read_file(ctx, rts_uv_path(ctx, arguments, word), RTS_MAX_INPUT, &text) &&
-           rts_str_has(text, "# /// script");
+    if (!(is_said || rts_glob("*.py", word) || rts_glob("*.pyw", word) || strchr(word, '/')) ||
+        rts_read_file(ctx, rts_uv_path(ctx, arguments, word), RTS_MAX_INPUT, &text) ||
+        !rts_str_has(text, "# /// script"))
+        return false;
+    /* A program may name `uv run --script` as its interpreter. */
+    return is_said || rts_glob("*.py*", rts_path_name(ctx, word)) || rts_str_has(rts_str_cut(&text, '\n'), "uv run");
 }
 
 /* `words` start the script, whose metadata is in `path`. */
@@ -287,6 +314,9 @@ bool rts_serve_run(rts_job *job, const rts_arguments *arguments)
     if (is_script(ctx, arguments, command.at[0]))
         return run_script(job, arguments, rts_uv_path(ctx, arguments, command.at[0]),
                           after_python(ctx, command.at[0], &command));
+    if (rts_url_is_remote(command.at[0]) && rts_is_served(job))
+        rts_log(ctx, "warning: a script from a URL gets no set, and may get CUDA's torch; save it, and run the file "
+                     "[non-rocm-torch]");
     if (rts_eq(command.at[0], "-") && rts_cache_folder(ctx) && rts_is_served(job))
         return run_input(job, arguments, &command);
     rts_arguments all = rts_options_among(ctx, arguments, RUN_OPTIONS, false), options = {0};

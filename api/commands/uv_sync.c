@@ -61,7 +61,7 @@ static bool has_gpu_package(rts_job *job, rts_uv_sync *sync)
 {
     rts_ctx *ctx = job->ctx;
     rts_destination anywhere = {RTS_BACKEND_ROCM, .python.os = RTS_ON_WINDOWS ? RTS_OS_WINDOWS : RTS_OS_LINUX};
-    bool found = ctx->options.packages;
+    bool found = ctx->options.packages || job->strays.n;
     for (size_t i = 0; i < sync->locked.n; i++) {
         const rts_requirement *line = sync->locked.at[i].line;
         if (!rts_is_hidden(ctx, &anywhere, line->name))
@@ -155,7 +155,7 @@ static bool sync_with_set(rts_job *job, rts_uv_sync *sync)
             rts_guard_remove(ctx, job->machine->interpreter, NULL);
         return false;
     }
-    if (decided && !decision.needs_us && !decision.survey->status)
+    if (decided && !decision.needs_us && !job->strays.n && !decision.survey->status)
         return false;
     rts_attempt_adopt(ctx, &attempt);
     if (decided && decision.survey->status)
@@ -163,9 +163,9 @@ static bool sync_with_set(rts_job *job, rts_uv_sync *sync)
     if (ctx->status)
         return true;
     warn_of_other_versions(job, sync, decision.plan);
-    job->strays = sync->strays;
+    for (size_t i = 0; i < sync->strays.n; i++)
+        RTS_PUSH(ctx, job->strays, sync->strays.at[i]);
     rts_job_change(job, &decision);
-    job->strays.n = 0;
     return true;
 }
 
@@ -186,7 +186,7 @@ bool rts_job_sync(rts_job *job, const rts_arguments *options, bool may_skip, con
         return !rts_eq(*prefix, "-");
     }
     bool is_dry = sync->request.only_surveys || rts_arguments_find(options, "dry-run check");
-    if (!rts_uv_sync_read_lock(&uv))
+    if ((job->is_unsure = !rts_uv_sync_read_lock(&uv)))
         return false;
     if (!has_gpu_package(job, sync)) {
         write_stamp(ctx, is_dry ? NULL : path, sync, NULL);

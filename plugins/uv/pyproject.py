@@ -24,6 +24,7 @@ ELSEWHERE = HERE.replace("==", "!=").replace(" and ", " or ")
 HERE_IN_LINE = " and ".join(reversed(re.sub(r"_version == '(.*)'", r"_full_version == '\1.*'", HERE).split(" and ")))
 ANY_PLATFORM = re.compile(r"sys_platform .= '\w+' \w+ platform_machine .= '\w+' \w+ python_version .= '[\d.]+'")
 TOKEN = re.compile(r"""#[^\n]*|"(?:\\.|[^"\\])*"|'[^']*'|\S""")
+LINUX = "sys_platform == 'linux' and platform_machine == 'x86_64'"
 UV = ("tool", "uv")
 OVERRIDES = (*UV, "override-dependencies")
 
@@ -249,6 +250,9 @@ def find_holders(files: list[File], target: List) -> list[List]:
             found.append(each)
     # A project whose extras choose among torches, as in uv's guide, would lose that choice to a set in its main list.
     chooses = not target.kind and any(map(scope_of, target.file.sources(REQUEST["root"])[1]))
+    # One that pins a ROCm build, as `--format uv` does, has a set already.
+    pins = (line for each in lists_of(target.file) for line in each.lines() if name_of(line) == REQUEST["root"])
+    chooses |= any("+rocm" in line for line in pins)
     return found if chooses or any(each.file is target.file for each in found) else [*found, target]
 
 
@@ -332,6 +336,7 @@ def keep_apart(holder: List) -> None:
 
 def write_sources(root: File, file: File, holders: list[List], earlier: set[str]) -> None:
     scopes = [each.scope for each in holders] if all(each.kind for each in holders) else [{}]
+    indexes = {each.get("name"): each["url"] for x in (root, file) for each in get(x.document, (*UV, "index"), [])}
     for name in dict.fromkeys([*REQUEST["members"], *sorted(earlier)]):
         url, (path, old), entries = REQUEST["members"].get(name), file.sources(name), []
         for entry in map(dict, old or (root.sources(name)[1] if url else [])):
@@ -339,6 +344,13 @@ def write_sources(root: File, file: File, holders: list[List], earlier: set[str]
                 continue
             if scope_of(entry) in scopes and not ANY_PLATFORM.fullmatch(here_again(entry.get("marker", ""))):
                 marker = here_again(entry.pop("marker", ""))
+                # uv fails on a source that is left with only platforms for which it has no wheel.
+                if (
+                    url
+                    and LINUX not in marker
+                    and re.search(r"/rocm\d|/manylinux/", indexes.get(entry.get("index"), ""))
+                ):
+                    marker = f"({marker}) and {LINUX}" if marker else LINUX
                 entry.update({"marker": not_here(marker) if url else marker} if url or marker else {})
             entries.append(entry)
         entries += [{"url": url, "marker": HERE, **scope} for scope in scopes if url]

@@ -335,3 +335,18 @@ def test_toml_as_people_write_it(shell, hosts, project, text):
     shell.run("uv add fancy --no-sync")
     assert "xformers" not in planned(shell) and "rocm10.2.0" in planned(shell)["torch"]
     assert all(line.partition("#")[2] in project.read_text() for line in text.splitlines())
+
+
+@pytest.mark.parametrize("start", ["format", "source"])
+def test_an_earlier_rocm_source_does_not_stop_it(shell, hosts, project, start):
+    head = PROJECT.replace(">=3.10", "=={}.{}.*".format(*sys.version_info))
+    source = f'[tool.uv.sources]\ntorch = {{ index = "r" }}\n[[tool.uv.index]]\nname = "r"\nurl = "{hosts.url(PYTORCH)}/rocm7.2"\nexplicit = true\n'
+    if start == "format":
+        settings = shell.run("--format uv --packages torch").out.replace("[project]\n", "")
+        project.write_text(head.replace("dependencies = [{}]\n", settings))
+    else:
+        project.write_text(head.format('"torch"') + source)
+    shell.run("uv add painter")
+    shutil.rmtree(shell.folder / ".venv")
+    shell.command("uv", "sync", "--locked")
+    assert environment(shell).installed() == TORCH_15

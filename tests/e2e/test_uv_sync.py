@@ -191,6 +191,14 @@ def test_a_script_on_standard_input(shell):
     assert shell.run("uv run - -x", stdin="import sys; print(sys.argv[1:])").out == "['-x']\n"
 
 
+def test_a_file_that_is_included_may_come_to_need_torch(shell):
+    shell.file("all.txt", "-r more.txt\n")
+    for line, code in (("stray", "print('none')"), ("torch", SHOW)):
+        shell.file("more.txt", line)
+        printed = shell.run("uv run --with-requirements all.txt python -c", code).out
+    assert printed == TORCH_15["torch"] + "\n"
+
+
 def test_a_script_keeps_to_its_lock(shell):
     shell.file("job.py", f'# /// script\n# dependencies = ["torch<=2.14.0"]\n# ///\n{SHOW}\n')
     shell.command("uv", "lock", "--script", "job.py")
