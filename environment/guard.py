@@ -49,6 +49,16 @@ def program_of(facts: dict[str, Any]) -> str:
     return os.path.join(facts["state"], "rocm-torch-select" + (".exe" if os.name == "nt" else ""))
 
 
+def stop_with_parent() -> Callable[[], object] | None:
+    """A launcher that stops this pip must stop the install too. On Linux, the child then gets SIGTERM, and restores."""
+    with suppress(ImportError, OSError, AttributeError, TypeError):
+        import ctypes
+
+        prctl, set_parent_death_signal, sigterm = ctypes.CDLL(None).prctl, 1, 15
+        return lambda: prctl(set_parent_death_signal, sigterm)
+    return None
+
+
 def hand_over(facts: dict[str, Any], words: list[str], **variables: str) -> int:
     variables = {**os.environ, **variables, "ROCM_TORCH_SELECT_HOOK": "1"}
     for name in BUILD_TRACKERS:
@@ -59,7 +69,7 @@ def hand_over(facts: dict[str, Any], words: list[str], **variables: str) -> int:
         variables.pop("PYTHONPATH", None)
     sys.stdout.flush()
     try:
-        child = subprocess.Popen([program_of(facts), *words], env=variables)
+        child = subprocess.Popen([program_of(facts), *words], env=variables, preexec_fn=stop_with_parent())
     except OSError:
         print(
             "error: this command needs other GPU packages than the guarded ones [application-conflict]", file=sys.stderr

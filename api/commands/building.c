@@ -132,6 +132,13 @@ static void stamp(rts_building *b, const rts_source_package *source)
     rts_source_package built = *source;
     built.built_for = rts_source_set(ctx, source, b->destination, b->job->machine);
     rts_dist_info_write(ctx, package, RTS_BUILD_STAMP, rts_s(rts_source_json(ctx, &built)));
+    /* Otherwise the plain installer would hand it to any other torch. A linked install needs its copy there. */
+    const rts_installer_kind *installer = b->job->request->kind;
+    if (installer->forget_builds && !rts_os_read_link(ctx, rts_path(ctx, package->folder, "METADATA"))) {
+        rts_attempt earlier = rts_attempt_begin(ctx);
+        installer->forget_builds(&b->job->installer, &(rts_strings){&built.name, 1, 1});
+        rts_attempt_end(ctx, earlier);
+    }
     rts_code_kind kind = rts_source_compiles(source) && b->destination->backend == RTS_BACKEND_ROCM
                              ? rts_installed_code_kind(ctx, package)
                              : RTS_CODE_UNKNOWN;

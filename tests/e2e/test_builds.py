@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -112,15 +114,18 @@ def test_a_build_whose_source_is_gone_is_named(shop):
 
 @both_slow
 def test_no_cache_returns_a_build_for_another_set(shop, pip_files):
-    shop.offer(shop.source(is_static=True))
+    shop.offer(shop.source(is_static=True, on_build="open('built_for.py', 'w').write(torch.__version__)"))
     shop.install("--torch 2.14 --no-guard")
     plain = shop.venv.pip if shop.installer == "pip" else shop.venv.uv
     plain("install", "--no-deps", "--upgrade", "setuptools<81")
-    plain("install", "--no-build-isolation", "fused")
+    plain("install", "--no-build-isolation", "--no-compile", "fused")
     other = make_bare_venv(shop.shell.folder / "other", shop.shell)
     shutil.copytree(pip_files, other.site, dirs_exist_ok=True)
     shop.install("fused", python=other.python)
     assert [each["torch"] for each in shop.builds] == [TORCH_2_14, TORCH_2_15]
+    plain("uninstall", "fused", *["-y"] * (shop.installer == "pip"))
+    plain("install", "--no-build-isolation", "--no-compile", "fused")
+    assert (shop.venv.site / "built_for.py").read_text() == TORCH_2_14
 
 
 @both
@@ -171,6 +176,21 @@ def test_a_build_that_installs_by_itself_does_not_wait_for_its_own_parent(shop):
     shop.install("fused", PATH=f"{shop.venv.python.parent}:{shop.shell.env['PATH']}")
     assert everything(shop.venv)["torchvision"] == "0.29.2+rocm10.2.0" and len(shop.builds) == 1
     assert "amd-torchvision-device-gfx1201" in everything(shop.venv)
+
+
+@pytest.mark.parametrize("installer", [slow("pip")])
+def test_stopping_a_guarded_pip_stops_the_install(shop):
+    shop.offer(shop.source(on_build="import time; time.sleep(60)"))
+    shop.install("--packages torch")
+    before = shop.files()
+    pip = subprocess.Popen(
+        [shop.venv.python, "-m", "pip", "install", "fused"], env=shop.shell.env, stderr=subprocess.PIPE
+    )
+    while not shop.builds and pip.poll() is None:
+        time.sleep(0.1)
+    pip.kill()
+    pip.communicate(timeout=30)  # until our program has closed the pipe too
+    assert shop.builds and shop.files() == before
 
 
 @pytest.mark.parametrize("installer", ["uv"])

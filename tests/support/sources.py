@@ -32,7 +32,7 @@ if "bdist_wheel" in sys.argv or "editable_wheel" in sys.argv:
     seen = dict(os.environ, package={name!r}, torch=getattr(sys.modules.get("torch"), "__version__", None))
     open({record!r}, "a").write(json.dumps(seen) + "\\n")
     {on_build}
-setuptools.setup(name={name!r}, version={version!r}, install_requires={requires!r}, py_modules=[])
+setuptools.setup(name={name!r}, version={version!r}, install_requires={requires!r}, py_modules=["built_for"])
 """
 
 
