@@ -127,6 +127,11 @@ bool rts_serve_tool_install(rts_job *job, const rts_arguments *arguments)
     rts_decision decision;
     if (!choose(job, &install, &decision))
         return false;
+    if (decision.survey->builds.n)
+        return !rts_fail(ctx, RTS_EXIT_INSTALL, "build-needs-torch",
+                         "run the tool with `rocm-torch-select uvx`, which builds it against the set",
+                         "%s must be built with torch, and `uv tool install` would take CUDA's; nothing was changed",
+                         rts_source_title(ctx, decision.survey->builds.at[0]));
     rts_uv_lines lines = rts_uv_lines_of(job, &decision);
     if (!job->request->only_surveys && !install_tool(job, arguments, &decision, lines)) {
         install_past_refusal(job, arguments, &decision, lines);
@@ -233,6 +238,9 @@ bool rts_serve_pip_compile(rts_job *job, const rts_arguments *arguments)
         file.at[0].value =
             rts_replace(ctx, rts_replace(ctx, file.at[0].value, job->installer.folder, "rocm-torch-select"),
                         rts_replace(ctx, job->installer.folder, "\\", "/"), "rocm-torch-select");
+    if (file.n && file.at[0].value)
+        file.at[0].value =
+            rts_replace(ctx, file.at[0].value, rts_path_name(ctx, job->installer.folder), "rocm-torch-select");
     rts_files_write(ctx, &file);
     return true;
 }

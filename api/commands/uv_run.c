@@ -342,7 +342,17 @@ bool rts_serve_run(rts_job *job, const rts_arguments *arguments)
                         run_with(job, arguments, is_synced, command)))
         return true;
     rts_process child = uv_run(job, arguments, true, "no-sync");
-    return is_synced && !ctx->status && launch(job, &child, &command);
+    if (!is_synced || ctx->status || !rts_arguments_find(arguments, WITH_OPTIONS) || job->request->only_surveys ||
+        rts_is_from_guard(job) || rts_has_flag(ctx, arguments, "isolated", "UV_ISOLATED"))
+        return is_synced && !ctx->status && launch(job, &child, &command);
+    /* The guard does not set the set's variables in uv's overlay, so our `run` does. */
+    job->arguments = child.arguments;
+    for (size_t i = 0; i < command.n; i++)
+        RTS_PUSH(ctx, job->arguments, command.at[i]);
+    say_now(job);
+    if (rts_job_take_python(job, prefix))
+        rts_run_command(job);
+    return true;
 }
 
 bool rts_serve_tool_run(rts_job *job, const rts_arguments *arguments)
