@@ -239,6 +239,14 @@ static void warn_of_broken_packages(const rts_job *job, const rts_survey *survey
     }
 }
 
+/* In front of an installer, its own warning is shown. */
+static void warn_of_unknown_extras(const rts_job *job, const rts_survey *survey)
+{
+    for (rts_str rest = rts_s(survey->message), line; !job->in_front && rts_str_line(&rest, &line);)
+        if (rts_str_has(line, " does not have an extra named ") && rts_str_seek(&line, "The package "))
+            rts_finding_add(job->ctx, RTS_WARNING, "unknown-extra", "check its spelling", "%.*s", RTS_SHOW(line));
+}
+
 static rts_requirements missing_substitutes(const rts_job *job, const rts_trial *trial)
 {
     rts_requirements missing = {0};
@@ -290,6 +298,8 @@ static bool conclude(rts_job *job, const rts_question *question, rts_trial *tria
     report_treatments(job, question, trial);
     for (size_t i = before; i < ctx->findings.n; i++)
         RTS_PUSH(ctx, decision->notes, ctx->findings.at[i]);
+    if (trial->survey)
+        warn_of_unknown_extras(job, trial->survey);
     if (decision->needs_us && trial->survey && question->environment)
         warn_of_broken_packages(job, trial->survey);
     rts_attempt_adopt(ctx, &(rts_attempt){.findings = trial->choice.findings});

@@ -16,7 +16,7 @@ bool rts_front_adopt_guard(rts_job *job);
 /* Reads what the request's arguments ask for, from `subcommand_end` on. */
 bool rts_front_read_application(rts_job *job, size_t subcommand_end);
 
-/* uv_commands.c: serves uv's commands other than `pip install`. False if the command is to run as typed. */
+/* uv_table.c: serves uv's commands other than `pip install`. False if the command is to run as typed. */
 bool rts_front_serve_uv(rts_job *job);
 
 /* arrivals.c: we cannot know every command and option of every installer, so we look at what one has left. */

@@ -1,6 +1,7 @@
 /* Which machine a command is about: this one, another, or a fleet taken as one. */
 #include "api/commands/backend.h"
 #include "api/commands/fleet.h"
+#include "api/commands/front.h"
 
 bool rts_probe_this_machine(rts_ctx *ctx, rts_machine *machine)
 {
@@ -56,4 +57,22 @@ bool rts_job_machine(rts_job *job, rts_python_need need)
     if (job->ctx->options.machines.n && need != RTS_PYTHON_REAL && !job->has_gpus)
         return rts_job_read_fleet(job, need);
     return (need ? rts_job_gpus(job) : probe(job, false)) && rts_job_python(job, need);
+}
+
+bool rts_front_has_gpu(rts_job *job)
+{
+    rts_ctx *ctx = job->ctx;
+    rts_attempt earlier = rts_attempt_begin(ctx);
+    bool found = rts_job_gpus(job);
+    rts_attempt attempt = rts_attempt_end(ctx, earlier);
+    if (attempt.status != RTS_EXIT_NO_GPU || ctx->options.backend) {
+        rts_attempt_adopt(ctx, &attempt);
+        return found;
+    }
+    for (size_t i = 0; i < attempt.findings.n; i++) {
+        attempt.findings.at[i]->severity = RTS_WARNING;
+        if (!rts_eq(attempt.findings.at[i]->code, "no-amd-gpu"))
+            rts_findings_append(ctx, &ctx->findings, attempt.findings.at[i]);
+    }
+    return false;
 }

@@ -1,40 +1,10 @@
-/* Finds the handler of a uv command, and holds the steps that the handlers share. */
+/* The steps that the handlers of uv's commands share. */
 #include "api/commands/uv_commands.h"
 #include "api/commands/backend.h"
 #include "core/base/limits.h"
 #include "core/base/url.h"
 #include "core/model/package.h"
 #include "environment/guard.h"
-
-static const struct {
-    const char *subcommand;
-    bool (*serve)(rts_job *job, const rts_arguments *arguments);
-} handlers[] = {{"sync", rts_serve_sync},
-                {"run", rts_serve_run},
-                {"add", rts_serve_add},
-                {"remove", rts_serve_remove},
-                {"version", rts_serve_version},
-                {"tool run", rts_serve_tool_run},
-                {"tool install", rts_serve_tool_install},
-                {"pip sync", rts_serve_pip_sync},
-                {"pip compile", rts_serve_pip_compile}};
-
-bool rts_front_serve_uv(rts_job *job)
-{
-    rts_install_request *typed = job->request;
-    const rts_arguments *all = &typed->arguments;
-    for (size_t i = 0; i < RTS_COUNT(handlers) && !rts_arguments_find(all, "help version show-settings"); i++) {
-        size_t end = rts_subcommand_end(all, handlers[i].subcommand);
-        rts_arguments rest = {0};
-        for (size_t j = 0; end && j < all->n; j++)
-            if (j >= end || all->at[j].name)
-                RTS_PUSH(job->ctx, rest, all->at[j]);
-        if (end && (handlers[i].serve(job, &rest) || job->ctx->status))
-            return true;
-    }
-    rts_job_use_request(job, typed);
-    return false;
-}
 
 bool rts_is_from_guard(const rts_job *job) { return job->is_hooked && !rts_env(job->ctx, RTS_RUN_VARIABLE); }
 
@@ -237,35 +207,4 @@ rts_uv_lines rts_uv_lines_of(rts_job *job, const rts_decision *decision)
                         variable);
     }
     return lines;
-}
-
-rts_facts rts_files_read(rts_ctx *ctx, const rts_facts *paths)
-{
-    rts_facts files = {0};
-    for (size_t i = 0; i < paths->n; i++) {
-        rts_str text;
-        int error = rts_read_file(ctx, paths->at[i].name, RTS_MAX_LOCK, &text);
-        if (!error || error == ENOENT)
-            RTS_PUSH(ctx, files, (rts_fact){paths->at[i].name, .value = error ? NULL : text.at});
-    }
-    return files;
-}
-
-/* In place, as uv does it, so that a link and the file's permissions stay. */
-bool rts_files_write(rts_ctx *ctx, const rts_facts *files)
-{
-    rts_facts now = rts_files_read(ctx, files);
-    for (size_t i = 0; i < files->n; i++) {
-        const rts_fact *each = &files->at[i];
-        if (!each->value)
-            rts_os_remove(ctx, each->name);
-        if (!each->value || rts_eq(each->value, rts_facts_value(&now, each->name)))
-            continue;
-        FILE *file = rts_os_open(ctx, each->name, "wb");
-        bool written = file && fputs(each->value, file) >= 0;
-        if (!file || fclose(file) || !written)
-            return rts_fail(ctx, RTS_EXIT_INSTALL, "write-failed", "free some space, or check its permissions",
-                            "cannot write %s: %s", each->name, rts_os_error(ctx, errno));
-    }
-    return true;
 }

@@ -170,7 +170,9 @@ rts_survey *rts_pip_session_survey(rts_installer *installer, const rts_terms *te
     const char *failure = rts_json_str(outcome, "failure");
     survey->status = failure ? 1 : outcome ? 0 : installer->status ? installer->status : 1;
     survey->is_impossible = rts_json_true(outcome, "is_impossible");
-    survey->message = failure ? rts_fmt(ctx, "error: %s", failure) : session->child.output;
+    survey->message = failure   ? rts_fmt(ctx, "error: %s", failure)
+                      : outcome ? rts_json_str(outcome, "message")
+                                : session->child.output;
     RTS_JSON_EACH (each, rts_json_get(outcome, "releases"))
         read_release(ctx, survey, each);
     add_needs(ctx, survey, rts_json_get(outcome, "wanted"), (rts_demand){.kind = RTS_WANTED});

@@ -111,6 +111,13 @@ def describe(hider: hook.Hider, resolver: Any, roots: list[Any]) -> dict[str, An
     lines = hider.hidden_roots(roots)
     return {
         "releases": releases,
+        # In uv's words, so that one reader serves both.
+        "message": "\n".join(
+            f"The package `{each.project_name}` does not have an extra named `{extra}`"
+            for each in resolver._result.mapping.values()
+            for extra in getattr(each, "extras", ())
+            if extra not in hook.extras_of(each.base.dist)
+        ),
         "wanted": [text_of(each.req) for each in lines if not each.constraint],
         "constraints": [text_of(each.req) for each in lines if each.constraint],
     }

@@ -38,4 +38,18 @@ rts_str rts_uv_sync_lock(rts_ctx *ctx, const rts_uv_sync *sync);
 /* The locked version; NULL for a package from a repository or a folder. */
 const rts_version *rts_locked_version(rts_ctx *ctx, const rts_locked *locked);
 
+/* Private to sync.c and sync_survey.c. */
+
+#define OUTPUT_OPTIONS "quiet verbose color output-format dry-run check "
+#define PARTIAL_OPTIONS "no-install-project no-install-workspace no-install-local "
+
+rts_uv_sync *rts_uv_sync_of(const rts_installer *installer);
+rts_process rts_uv_sync_command(const rts_installer *installer, const char *words, const char *withheld,
+                                const rts_strings *hidden);
+bool rts_uv_succeeds(const rts_installer *installer, rts_process *child);
+bool rts_uv_sync_only(rts_installer *installer, const rts_strings *names, const char *folder);
+rts_survey *rts_uv_sync_survey(rts_installer *installer, const rts_terms *terms);
+rts_machine *rts_packages_in(rts_ctx *ctx, const char *place);
+const rts_locked *rts_find_locked(const rts_installer *installer, const rts_destination *destination, const char *name);
+
 #endif

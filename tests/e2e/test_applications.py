@@ -375,3 +375,8 @@ def test_a_clash_with_the_sets_own_requirements_does_not_send_the_application_ba
     offer(hosts, *releases, File("filelock", "3.19.0"))
     done = ask("install --dry-run strict", installer=installer)
     assert done.versions["torch"] == TORCH_2_14 and "strict 2.0" in done.json["actions"][0]
+
+
+@both
+def test_an_extra_that_the_application_lacks_gets_a_warning(ask, installer):
+    assert "`colour`" in message(ask("select sketch[colour]", installer=installer), "unknown-extra")
