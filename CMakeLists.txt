@@ -61,7 +61,8 @@ file(GLOB scripts CONFIGURE_DEPENDS detector/python/*.py environment/*.py plugin
      plugins/pip/*.py plugins/uv/*.py)
 string(REPLACE ";" "," script_list "${scripts}")
 add_custom_command(OUTPUT script_data.c DEPENDS ${scripts} cmake/embed_scripts.cmake VERBATIM
-  COMMAND ${CMAKE_COMMAND} "-DSCRIPTS=${script_list}" -DOUTPUT=script_data.c -P "${PROJECT_SOURCE_DIR}/cmake/embed_scripts.cmake")
+  COMMAND ${CMAKE_COMMAND} "-DSCRIPTS=${script_list}" -DOUTPUT=script_data.c "-DFOR_WEB=${EMSCRIPTEN}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/embed_scripts.cmake")
 
 # The pure folders open no file, read no variable, start no process and make no request.
 file(GLOB_RECURSE pure_sources CONFIGURE_DEPENDS core/base/*.c core/packaging/*.c core/model/*.c detector/gpu/*.c
