@@ -129,6 +129,7 @@ def test_no_cache_returns_a_build_for_another_set(shop, pip_files):
 
 
 @both
+@pytest.mark.slow
 def test_a_failure_shows_the_first_error_keeps_the_log_and_changes_nothing(shop):
     errors = "print('a.cu:7: error: first', *['noise'] * 99, 'b.cu:9: error: second', sep='\\n'); sys.exit(1)"
     shop.offer(shop.source(holds=KERNEL, on_build=errors))
@@ -200,6 +201,7 @@ class TestWithOneInstaller:
         said = shop.shell.run("install fused --dry-run --gpu gfx1201 --python", shop.venv.python).out
         assert "Would build fused 1.0" in said and everything(shop.venv) == {}
 
+    @pytest.mark.slow
     def test_a_record_gives_variables_for_the_build_and_for_later(self, shop):
         shop.offer(shop.source("flash-attn", "2.8.3", holds=KERNEL, is_static=True), shop.source())
         shop.install("flash-attn fused")

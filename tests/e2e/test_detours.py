@@ -17,6 +17,7 @@ def card(shell, hosts):
     shell.env["ROCM_TORCH_SELECT_GPU"] = "gfx1201"
 
 
+@pytest.mark.slow
 def test_uvx(shell):
     assert shell.run("run -- sh -c 'uvx viewer'").out.strip() == TORCH
 
@@ -45,6 +46,7 @@ def test_a_plain_install_under_the_guard_leaves_the_upgrade_to_be_undone(shell, 
     assert (everything(bare_venv)["torch"], everything(bare_venv)["plugin"]) == ("2.14.0+rocm10.1.0", "1.0")
 
 
+@pytest.mark.slow
 def test_what_came_with_cudas_torch_goes_with_it(shell, hosts, bare_venv):
     offer(hosts, File("sampler", "1.0", requires=["torch", "xformers"]), File("xformers", "0.0.36", requires=["torch"]))
     bare_venv.uv("install", "sampler")

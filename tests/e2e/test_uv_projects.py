@@ -49,6 +49,7 @@ def test_a_project_keeps_the_set_under_plain_uv(shell, project, words, sync):
     assert Venv(shell.folder / ".venv", shell).installed() == SKETCH_SET
 
 
+@pytest.mark.slow
 def test_a_projects_set_moves_only_when_it_must(shell, hosts, project):
     kernels = File("kernels", "1.0", requires=["torch<2.14", "xformers", "triton"])
     offer(hosts, kernels, File("torch", "2.13.0"), File("xformers", "0.1"), File("triton", "3.9.0", stamp="impostor"))
@@ -66,6 +67,7 @@ def test_a_projects_set_moves_only_when_it_must(shell, hosts, project):
     assert project.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_projects_own_torch_line_and_source_stay_for_other_platforms(shell, hosts, project):
     cuda = hosts.publish(f"{PYTORCH}/cu128", [File("torch", "2.14.0+cu128")])
     source = f'[tool.uv.sources]\ntorch = {{ index = "cu" }}\n[[tool.uv.index]]\nname = "cu"\nurl = "{cuda}"\nexplicit = true\n'
@@ -89,6 +91,7 @@ def test_a_project_is_put_back_when_uv_fails(shell, project):
     assert project.read_text() == PROJECT.format("")
 
 
+@pytest.mark.slow
 def test_a_tool_keeps_the_set_through_an_upgrade(shell, hosts):
     entry = {"brush-1.0.dist-info/entry_points.txt": "[console_scripts]\nbrush = brush:main\n"}
     code = {"brush.py": "def main():\n    import torch\n    print(torch.__version__)\n"}
@@ -118,6 +121,7 @@ def overrides(project):
     return tomllib.loads(project.read_text())["tool"]["uv"].get("override-dependencies", [])
 
 
+@pytest.mark.slow
 def test_a_displaced_triton_goes_and_leaves_its_successor_whole(shell, project):
     shell.run("uv add painter")
     before = everything(environment(shell))
@@ -130,6 +134,7 @@ def test_a_displaced_triton_goes_and_leaves_its_successor_whole(shell, project):
 
 
 @pytest.mark.parametrize(("more", "first"), [([], ""), (["torch"], ""), ([], "onnxruntime")])
+@pytest.mark.slow
 def test_a_substituted_package_goes_and_leaves_its_substitute_whole(shell, hosts, project, more, first):
     offer(hosts, File("cutout", "1.0", requires=["onnxruntime-gpu", *more]), *RUNTIMES)
     if first:
@@ -151,6 +156,7 @@ def test_without_a_sync_no_package_is_touched_and_the_guard_is_lifted(shell, pro
     assert venv.installed() == UPSTREAM and (venv.site / "triton/__init__.py").exists()
 
 
+@pytest.mark.slow
 def test_the_guard_moves_with_the_set(shell, hosts, project):
     venv = make_bare_venv(shell.folder / ".venv", shell)
     shell.run("--python .venv install painter")
@@ -172,6 +178,7 @@ def test_the_guard_moves_with_the_set(shell, hosts, project):
     ],
     ids=["group", "extra", "legacy"],
 )
+@pytest.mark.slow
 def test_another_list_limits_the_set(shell, hosts, project, table):
     offer(hosts, OLD)
     project.write_text(PROJECT.format("") + table + "\n")
@@ -185,6 +192,7 @@ def test_another_list_brings_no_set_by_itself(shell, project):
     assert "rocm" not in project.read_text()
 
 
+@pytest.mark.slow
 def test_the_set_has_the_companion_that_another_list_needs(shell, project):
     project.write_text(PROJECT.format("") + '[dependency-groups]\ndev = ["sketch"]\n')
     shell.run("uv add painter")
@@ -192,6 +200,7 @@ def test_the_set_has_the_companion_that_another_list_needs(shell, project):
     assert environment(shell).installed() == SKETCH_SET and names(project) == {"painter", *SKETCH_SET}
 
 
+@pytest.mark.slow
 def test_a_set_in_an_extra_stays_there_while_it_fits(shell, project):
     shell.run("--torch 2.14 --packages torchaudio uv add --optional rocm painter --frozen")
     shell.run("uv add plain --frozen")
@@ -201,6 +210,7 @@ def test_a_set_in_an_extra_stays_there_while_it_fits(shell, project):
     assert "torchaudio" in names(project, "project", "optional-dependencies", "rocm") - names(project)
 
 
+@pytest.mark.slow
 def test_a_set_moves_in_every_list_and_in_the_environment(shell, hosts, project):
     offer(hosts, OLD, File("viewer", "1.0", requires=["torchvision"]), File("torchvision", "0.29.0"))
     shell.run("uv add --optional rocm viewer")
@@ -228,6 +238,7 @@ def test_lists_that_conflict_have_sets_of_their_own(shell, hosts, project):
 
 
 @pytest.mark.parametrize(("words", "folder"), [("add", ".venv"), ("tool install", "tools/flow")])
+@pytest.mark.slow
 def test_jaxs_cuda_extra_brings_nothing(shell, hosts, project, words, folder):
     publish_stack(hosts)
     entry = {"flow-1.0.dist-info/entry_points.txt": "[console_scripts]\nflow = flow:main\n"}
@@ -243,6 +254,7 @@ def test_jaxs_cuda_extra_brings_nothing(shell, hosts, project, words, folder):
     assert "jax-rocm10-plugin" in have and not [name for name in have if "cuda" in name or "nvidia" in name]
 
 
+@pytest.mark.slow
 def test_our_override_moves_with_the_set_and_goes_with_its_cause(shell, hosts, project):
     strict = [File("strict", "1.0", requires=["torch==2.7.0"]), File("stricter", "1.0", requires=["torch<2.8"])]
     offer(hosts, *strict, File("torch", "2.7.0"))
@@ -258,6 +270,7 @@ def test_our_override_moves_with_the_set_and_goes_with_its_cause(shell, hosts, p
     assert environment(shell).installed() == TORCH_15 and overrides(project) == [theirs]
 
 
+@pytest.mark.slow
 def test_a_triton_that_was_left_out_comes_back_as_a_member(shell, hosts, project):
     offer(hosts, File("kernels", "1.0", requires=["torch", "triton"]), File("triton", "3.9.0", stamp="impostor"))
     shell.run("--channel pytorch uv add kernels --no-sync")
@@ -290,6 +303,7 @@ def test_other_platforms_and_lists_keep_their_packages(shell, hosts, project):
     ],
     ids=["all-lists", "an-extra"],
 )
+@pytest.mark.slow
 def test_a_set_in_an_extra_leaves_a_cuda_source_in_force(shell, hosts, project, sources):
     cuda = hosts.publish(f"{PYTORCH}/cu128", [File("torch", "2.14.0+cu128")])
     index = f'[[tool.uv.index]]\nname = "cu"\nurl = "{cuda}"\nexplicit = true\n'
@@ -338,6 +352,7 @@ def test_toml_as_people_write_it(shell, hosts, project, text):
 
 
 @pytest.mark.parametrize("start", ["format", "source"])
+@pytest.mark.slow
 def test_an_earlier_rocm_source_does_not_stop_it(shell, hosts, project, start):
     head = PROJECT.replace(">=3.10", "=={}.{}.*".format(*sys.version_info))
     source = f'[tool.uv.sources]\ntorch = {{ index = "r" }}\n[[tool.uv.index]]\nname = "r"\nurl = "{hosts.url(PYTORCH)}/rocm7.2"\nexplicit = true\n'

@@ -90,6 +90,7 @@ def test_sync_is_exact_and_run_is_not(shell, hosts):
     assert {"stray", "torchvision"} <= set(everything(environment(shell)))
 
 
+@pytest.mark.slow
 def test_run_notices_a_changed_project_and_a_plain_sync(shell):
     clone(shell, '"plain"')
     shell.run("uv run python -c pass")
@@ -102,6 +103,7 @@ def test_run_notices_a_changed_project_and_a_plain_sync(shell):
     assert not {"xformers", "nvidia-cublas"} & set(everything(environment(shell)))
 
 
+@pytest.mark.slow
 def test_an_extra_with_a_cuda_index_in_a_workspace(shell, hosts):
     cuda = hosts.publish(f"{PYTORCH}/cu128", [File("torch", "2.14.0+cu128", requires=["nvidia-cublas"])])
     member = PROJECT.replace("mine", "member").format("") + '[project.optional-dependencies]\ngpu = ["torch"]\n'
@@ -114,6 +116,7 @@ def test_an_extra_with_a_cuda_index_in_a_workspace(shell, hosts):
     assert environment(shell).installed() == TORCH_14
 
 
+@pytest.mark.slow
 def test_a_wheel_that_uv_refuses(shell, hosts):
     stable = therock("10.2.0", ["2.15"])
     for each in stable:
@@ -127,6 +130,7 @@ def test_a_wheel_that_uv_refuses(shell, hosts):
     assert Venv(shell.folder / "tools/brush", shell).installed() == TORCH_15
 
 
+@pytest.mark.slow
 def test_a_locked_sdist_is_built_against_the_set(shell, hosts):
     record = shell.folder / "builds"
     publish_with_sdk(hosts)
@@ -157,11 +161,13 @@ def test_the_guards_uv_keeps_the_set(shell):
     assert shell.command(shim, "run", "brush").out == TORCH_15["torch"] + "\n" and b"rocm" not in files()[0]
 
 
+@pytest.mark.slow
 def test_a_launcher_under_run_gets_the_set(shell):
     clone(shell, '"brush"')
     assert shell.run("run -- sh -c 'uv sync && uv run brush'").out == TORCH_15["torch"] + "\n"
 
 
+@pytest.mark.slow
 def test_install_and_doctor_know_the_project(shell):
     clone(shell, '"torch==2.14.0"')
     shell.command("uv", "sync")
@@ -183,6 +189,7 @@ def test_without_a_project(shell, hosts, words):
     assert (shell.run(words).out, hosts.log) == (TORCH_15["torch"] + "\n", [])
 
 
+@pytest.mark.slow
 def test_a_script_on_standard_input(shell):
     head = '# /// script\n# dependencies = ["{}"]\n# ///\n'
     assert shell.run("uv run -", stdin=head.format("brush") + SHOW).out == TORCH_15["torch"] + "\n"
@@ -191,6 +198,7 @@ def test_a_script_on_standard_input(shell):
     assert shell.run("uv run - -x", stdin="import sys; print(sys.argv[1:])").out == "['-x']\n"
 
 
+@pytest.mark.slow
 def test_a_file_that_is_included_may_come_to_need_torch(shell):
     shell.file("all.txt", "-r more.txt\n")
     for line, code in (("stray", "print('none')"), ("torch", SHOW)):
@@ -199,12 +207,14 @@ def test_a_file_that_is_included_may_come_to_need_torch(shell):
     assert printed == TORCH_15["torch"] + "\n"
 
 
+@pytest.mark.slow
 def test_a_script_keeps_to_its_lock(shell):
     shell.file("job.py", f'# /// script\n# dependencies = ["torch<=2.14.0"]\n# ///\n{SHOW}\n')
     shell.command("uv", "lock", "--script", "job.py")
     assert shell.run("uv run job.py").out == TORCH_14["torch"] + "\n"
 
 
+@pytest.mark.slow
 def test_with_lies_over_the_project(shell):
     clone(shell, '"stray", "torch==2.14.0"')
     code = f"from importlib.metadata import version; print(version('stray'), version('painter')); {SHOW}"
