@@ -94,6 +94,10 @@ rts_strings rts_own_sites(rts_ctx *ctx, const rts_interpreter *python)
     /* sys.path has only folders that exist, and an embedded Python starts without this one. */
     if (!sites.n && RTS_ON_WINDOWS)
         RTS_PUSH(ctx, sites, rts_path(ctx, python->prefix, "Lib\\site-packages"));
+    for (size_t i = 0; !sites.n && python->is_embedded && i < python->site.n; i++)
+        if (rts_glob("*/lib/python3.??", python->site.at[i]))
+            RTS_PUSH(ctx, sites,
+                     rts_fmt(ctx, "%s/lib/%s/site-packages", python->prefix, rts_path_name(ctx, python->site.at[i])));
     if (python->user_site)
         RTS_PUSH(ctx, sites, python->user_site);
     return sites;

@@ -137,6 +137,24 @@ static bool rule_out_releases(rts_ctx *ctx, const rts_trial *trial, rts_terms *t
     return terms->constraints.n > before;
 }
 
+/* A project's lock outranks the packages that an inexact sync leaves behind, such as those of another extra. */
+static void put_lock_first(rts_ctx *ctx, rts_trial *trial)
+{
+    rts_question question = trial->question;
+    rts_needs left_behind = {0};
+    RTS_LIST_CLEAR(question.needs);
+    for (size_t i = 0; i < trial->question.needs.n; i++) {
+        rts_needs *list = trial->question.needs.at[i].kind == RTS_INSTALLED_LIMIT ? &left_behind : &question.needs;
+        RTS_PUSH(ctx, *list, trial->question.needs.at[i]);
+    }
+    rts_choice choice = left_behind.n ? rts_choose(&question, true) : (rts_choice){0};
+    if (!choice.plan)
+        return;
+    rts_warn_of_broken_limits(ctx, &left_behind, &choice);
+    trial->question = question;
+    trial->choice = choice;
+}
+
 bool rts_job_try(rts_job *job, const rts_question *question, const rts_terms *terms, rts_trial *trial)
 {
     rts_ctx *ctx = job->ctx;
@@ -154,6 +172,9 @@ bool rts_job_try(rts_job *job, const rts_question *question, const rts_terms *te
         }
         trial->question.needs = needs_with(job, question, trial->survey);
         trial->choice = rts_choose(&trial->question, true);
+        if (!rts_trial_is_solved(trial) && !trial->choice.outage && job->request->kind != &rts_pip &&
+            job->request->kind != &rts_uv)
+            put_lock_first(ctx, trial);
         rts_terms *next = terms_for(ctx, terms, terms->destination);
         if (!hide_plain_builds(ctx, trial) &&
             (rts_trial_is_solved(trial)

@@ -294,7 +294,7 @@ def write_copy(files: list[File], target: List, holders: list[List]) -> None:
                 entry.update({"path": str(file.path.parent / entry["path"])} if "path" in entry else {})
             settings["sources"].update({name: entries} if entries else {})
         for each in dict.fromkeys([*lists_of(file), *([target] if file is target.file else [])]):
-            if each in (target, *holders) or not any(rival.lines() for rival in each.rivals()):
+            if each in (target, *holders) or not any(rival == target or rival.lines() for rival in each.rivals()):
                 theirs = [x for x in each.lines() if not x.endswith(HERE_IN_LINE) and ELSEWHERE not in x]
                 lines[each in holders] += [line for line in theirs if name_of(line) not in own]
     project = {"name": "project", "version": "0", "dependencies": lines[False]}

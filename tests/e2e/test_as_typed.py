@@ -93,6 +93,9 @@ def outcome(shell, pip_files, prefix, installer, words):
 
 def comparable(text):
     """Less times and temporary names. After a failed survey the set stays hidden, which shows in uv's usage line."""
+    text = re.sub(
+        r"-r (/dev/stdin|file://\S*/rocm-torch-select-\S+) \(line \d\)", "-r PIPE", text
+    )  # pip names our copy
     return re.sub(r" in [\d.]+m?s\b|/tmp/\S*pip-\S+|--(excludes|overrides|build-constraints) <\w+> ", "", text)
 
 
