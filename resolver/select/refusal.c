@@ -241,7 +241,7 @@ static void try_override(advice *a)
                  rts_fmt(a->ctx, "pass --allow-override, to run the build for %s on this GPU", plan->targets.at[0]));
 }
 
-/* The two trials that open most wheels. */
+/* The trials that make most requests are begun side by side. */
 static void scout_trials(const advice *a)
 {
     const rts_query *given = a->search->query;
@@ -249,8 +249,8 @@ static void scout_trials(const advice *a)
     rts_scoutings trials = {0};
     if (has_limits(given))
         RTS_PUSH(a->ctx, trials, (rts_scouting){without_limits(a->ctx, given), 1, 1});
-    if (channels.n)
-        RTS_PUSH(a->ctx, trials, (rts_scouting){.query = on_channel(a->ctx, given, channels.at[0])});
+    for (size_t i = 0; i < channels.n; i++)
+        RTS_PUSH(a->ctx, trials, (rts_scouting){.query = on_channel(a->ctx, given, channels.at[i])});
     rts_scout(a->search->net, &trials);
 }
 
