@@ -123,15 +123,19 @@ bool rts_building_prepare(rts_building *b, const rts_survey *survey, bool *must_
             job->request->kind->forget_builds(&job->installer, &stale));
 }
 
-static void stamp(rts_building *b, const rts_source_package *source)
+static bool stamp(rts_building *b, const rts_source_package *source)
 {
     rts_ctx *ctx = b->job->ctx;
     const rts_installed_package *package = source->name ? rts_machine_package(b->job->machine, source->name) : NULL;
     if (!package)
-        return;
+        return true;
     rts_source_package built = *source;
     built.built_for = rts_source_set(ctx, source, b->destination, b->job->machine);
-    rts_dist_info_write(ctx, package, RTS_BUILD_STAMP, rts_s(rts_source_json(ctx, &built)));
+    int error = rts_dist_info_write(ctx, package, RTS_BUILD_STAMP, rts_s(rts_source_json(ctx, &built)));
+    /* ENOENT is an old pip's .egg-info, which has no RECORD to list the stamp in. */
+    if (error && error != ENOENT)
+        return rts_fail(ctx, RTS_EXIT_INSTALL, "write-failed", "free some space", "cannot write in %s: %s",
+                        package->folder, rts_os_error(ctx, error));
     /* Otherwise the plain installer would hand it to any other torch. A linked install needs its copy there. */
     const rts_installer_kind *installer = b->job->request->kind;
     if (installer->forget_builds && !rts_os_read_link(ctx, rts_path(ctx, package->folder, "METADATA"))) {
@@ -146,6 +150,7 @@ static void stamp(rts_building *b, const rts_source_package *source)
         rts_finding_add(ctx, RTS_WARNING, "no-gpu-code",
                         "it may compile that at first use; if not, its own instructions may name a switch for ROCm",
                         "%s was built, but holds no code for the GPU", rts_source_title(ctx, source));
+    return true;
 }
 
 /* The requirement that an installed package came from. NULL if that was a file or a folder, and is gone. */
@@ -188,8 +193,7 @@ static bool build_again(rts_building *b, const rts_installed_package *package, c
         rts_build_hook_collect(&job->installer, b->destination);
         if (is_built) {
             rts_detect_packages(ctx, job->machine);
-            stamp(b, source);
-            return true;
+            return stamp(b, source);
         }
         if (job->installer.sources.n || rts_cancelled(ctx)) {
             rts_attempt_adopt(ctx, &attempt);
@@ -212,8 +216,8 @@ bool rts_building_finish(rts_building *b, const rts_survey *survey, bool set_has
     for (size_t i = 0; i < job->installer.sources.n; i++) {
         const rts_source_package *each = job->installer.sources.at[i];
         const rts_chosen_release *release = each->name && survey ? rts_survey_release(survey, each->name) : NULL;
-        if (release && release->is_source && rts_build_log(&job->installer, each))
-            stamp(b, each);
+        if (release && release->is_source && rts_build_log(&job->installer, each) && !stamp(b, each))
+            return false;
     }
     const rts_machine before = *job->machine;
     for (size_t i = 0; set_has_changed && i < before.packages.n; i++) {
